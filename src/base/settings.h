@@ -1,0 +1,25 @@
+/* The GRAPHRT_* environment variables. */
+#ifndef GRT_BASE_SETTINGS_H
+#define GRT_BASE_SETTINGS_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+enum backend_choice { CHOOSE_AUTO, CHOOSE_NATIVE, CHOOSE_EAGER, CHOOSE_FASTEST };
+enum log_level { LOG_OFF, LOG_INFO, LOG_DEBUG };
+
+struct settings {
+    enum backend_choice backend;
+    bool fusion;
+    enum log_level log;
+};
+
+/* Reads the environment now: each instantiate does, and the executable keeps what it saw.
+ * An unknown value is an error that names the variable. */
+grtError_t settings_read(struct settings *settings);
+
+/* Writes one line to stderr, after "graphrt: ". The caller checks the level. */
+void log_line(const char *format, ...) PRINTF_LIKE(1, 2);
+
+#endif

@@ -1,0 +1,45 @@
+/* The optimiser: turns a plan into one with fewer dispatches that gives the same bytes.
+ *
+ * The fused plan is an ordinary plan. Its new steps are kernel ops of generated modules, so back ends know
+ * nothing of fusion. The executable runs the steps one at a time in some topological order, and each of its
+ * launches after the one before, whichever stream they go to. Calls on one fusion must not overlap. */
+#ifndef GRT_FUSION_FUSION_H
+#define GRT_FUSION_FUSION_H
+
+#include "base/settings.h"
+#include "plan/plan.h"
+
+struct fusion;
+
+/* Starts to optimise a copy of `plan` in the background. `loop` is the condition of the while node whose
+ * body this is, else NULL. Returns NULL if there is plainly nothing to gain, or no memory. */
+struct fusion *fusion_start(const struct plan *plan, const struct condition *loop, enum log_level log);
+bool fusion_ready(struct fusion *fusion);
+void fusion_wait(struct fusion *fusion);
+/* Does not block. No launch of the fused plan may still be queued. Accepts NULL. */
+void fusion_free(struct fusion *fusion);
+
+/* The rest is for a fusion that is ready. */
+
+/* The fused plan, or NULL if nothing fused. The pointer and the plan's shape never change; fusion_update
+ * and fusion_before_launch may swap its steps. */
+const struct plan *fusion_plan(const struct fusion *fusion);
+/* True if one run of the fused plan is the whole while loop, the test before the first pass included. */
+bool fusion_loops_on_device(const struct fusion *fusion);
+/* False if the fused plan might be the slower one, so that both should be timed. */
+bool fusion_surely_pays(const struct fusion *fusion);
+/* The steps of the original plan that a step of the fused one stands for, and the name of the pass that
+ * joined them (NULL for a step left as it was). */
+const uint32_t *fusion_members(const struct fusion *fusion, uint32_t step, size_t *count, const char **pass);
+
+/* Follows the original plan, whose steps at `changed` were swapped; NULL means that any may have been.
+ * Re-checks the proofs, compiles nothing and touches no memory that queued launches read. Returns false
+ * if the fused plan does not hold for the new steps: it must then not be launched again. */
+bool fusion_update(struct fusion *fusion, const struct plan *plan, const uint32_t *changed, size_t count);
+
+/* Call before each launch of the fused plan, with an in-order queue that the launch will follow and that
+ * already follows the launch before. Enqueues what updates left to upload; never waits. `idle` promises
+ * that no earlier launch is still queued. */
+grtError_t fusion_before_launch(struct fusion *fusion, cl_command_queue queue, bool idle);
+
+#endif

@@ -1,0 +1,2 @@
+target_sources(graphrt_objects PRIVATE
+)

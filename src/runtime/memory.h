@@ -1,0 +1,67 @@
+/* Device memory, and the map from a pointer to what stands behind it. Any thread may call. */
+#ifndef GRT_RUNTIME_MEMORY_H
+#define GRT_RUNTIME_MEMORY_H
+
+#include "base/refcount.h"
+#include "runtime/device.h"
+
+enum allocation_kind {
+    ALLOCATION_DEVICE,   /* grtMalloc, and the library's own */
+    ALLOCATION_HOST,     /* grtHostMalloc */
+    ALLOCATION_IMPORTED, /* a cl_mem of the program's; two of these may overlap */
+    ALLOCATION_GRAPH,    /* behind allocation nodes */
+};
+
+struct block;
+
+/* A reference keeps this record, not the memory: that goes at allocation_free. The fields never change,
+ * `freed` aside. Small allocations share a buffer; a gap after each keeps its end pointer its own. */
+struct allocation {
+    refcount refs;
+    enum allocation_kind kind;
+    struct device *device;
+    char *base;
+    size_t size;
+    cl_mem buffer;        /* holds it, under every memory model; NULL for host memory without SVM */
+    size_t buffer_offset; /* of base */
+    bool addressable;     /* a kernel can dereference `base` itself, without being given `buffer` */
+    atomic_bool freed;
+    void *owner; /* ALLOCATION_GRAPH: for the graph layer */
+    struct block *block;
+};
+
+/* A pointer, resolved. `allocation` is NULL for ordinary host memory and for a NULL pointer. */
+struct location {
+    char *address;
+    struct allocation *allocation;
+};
+
+/* The caller gets the one reference, which allocation_free drops. `size` is not 0. */
+grtError_t allocation_create(struct device *device, enum allocation_kind kind, size_t size,
+                             struct allocation **allocation);
+/* Retains `buffer`, and gives it an address. */
+grtError_t allocation_import(struct device *device, cl_mem buffer, struct allocation **allocation);
+/* Returns the memory at once, so no queued work may use it. Accepts NULL. */
+void allocation_free(struct allocation *allocation);
+/* The two halves of allocation_free, for a free in stream order: end the pointer, return the memory. */
+void allocation_revoke(struct allocation *allocation);
+void allocation_reclaim(struct allocation *allocation);
+
+/* Both accept NULL. */
+struct allocation *allocation_retain(struct allocation *allocation);
+void allocation_release(struct allocation *allocation);
+
+/* Finds the live allocation that holds `pointer` or ends at it. The caller releases it. */
+struct location memory_locate(const void *pointer);
+/* Grows whenever something is freed, so that holders of locations know when to look at `freed`. */
+uint64_t memory_free_epoch(void);
+
+static inline size_t location_buffer_offset(struct location location) {
+    return location.allocation->buffer_offset + (size_t)(location.address - location.allocation->base);
+}
+
+static inline bool location_on_device(struct location location) {
+    return location.allocation && location.allocation->kind != ALLOCATION_HOST;
+}
+
+#endif

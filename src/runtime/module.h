@@ -1,0 +1,80 @@
+/* Built programs and their kernels. Any thread may call. */
+#ifndef GRT_RUNTIME_MODULE_H
+#define GRT_RUNTIME_MODULE_H
+
+#include "base/heap.h"
+#include "base/refcount.h"
+#include "runtime/device.h"
+
+enum parameter_kind {
+    PARAMETER_VALUE,    /* a scalar, vector or struct; stored as its bytes */
+    PARAMETER_GLOBAL,   /* stored as a struct location */
+    PARAMETER_CONSTANT, /* likewise */
+    PARAMETER_LOCAL,    /* stored as a size_t byte count */
+    PARAMETER_OPAQUE,   /* an image, sampler, pipe or queue: only OpenCL's own launch can pass one */
+};
+
+struct parameter {
+    enum parameter_kind kind;
+    size_t size, alignment; /* of the value that the caller passes */
+    size_t slot;            /* where a kernel_call stores it, in bytes */
+};
+
+struct binder;
+
+/* Lives as long as its module, and never changes. */
+struct function {
+    struct module *module;
+    grtFunction_t handle; /* NULL in the library's own modules */
+    char *name;
+    size_t parameter_count;
+    struct parameter *parameters;
+    size_t slot_bytes;         /* of all stored arguments */
+    size_t max_group_size;     /* for this kernel on this device */
+    size_t required_group[3];  /* zeroes without reqd_work_group_size */
+    size_t static_local_bytes; /* of its __local variables */
+    struct binder *binder;
+};
+
+/* What a higher layer has worked out about a module, and keeps with it. */
+enum module_note { MODULE_NOTE_UNIT, MODULE_NOTE_ANALYSIS, MODULE_NOTE_COUNT };
+
+struct module {
+    refcount refs;
+    struct device *device;
+    grtModule_t handle; /* NULL in the library's own modules */
+    cl_program program;
+    char *source;  /* as the driver got it; NULL for SPIR-V and binaries */
+    char *options; /* the user's, with -I for the folder of a source file; never NULL */
+
+    /* Private. */
+    pthread_mutex_t lock;
+    ARRAY(struct function *) functions;
+    struct module *offset_variant;
+    struct {
+        void *_Atomic data;
+        void (*destroy)(void *data);
+    } notes[MODULE_NOTE_COUNT];
+};
+
+/* Builds OpenCL C. A compile error is grtErrorInvalidImage, with the log. `options` may be NULL. */
+grtError_t module_build(struct device *device, const char *source, const char *options,
+                        struct module **module);
+struct module *module_retain(struct module *module);
+/* Accepts NULL. */
+void module_release(struct module *module);
+/* An unknown name is grtErrorNotFound, and the message lists the known ones. */
+grtError_t module_function(struct module *module, const char *name, struct function **function);
+
+/* NULL until a note is kept. */
+void *module_note(struct module *module, enum module_note which);
+/* Keeps `data` until the module goes, and returns it. If another thread was first, destroys `data` and
+ * returns the note already there. A note must not hold a reference to its module. */
+void *module_keep_note(struct module *module, enum module_note which, void *data, void (*destroy)(void *));
+
+/* Asks the driver's compiler a question: builds `source`, runs one work-item of its
+ * `kernel void <name>(global uint *answers)` over `count` zeroed words, and returns them. Blocks. */
+grtError_t probe_run(struct device *device, const char *source, const char *options, const char *name,
+                     uint32_t *answers, size_t count);
+
+#endif

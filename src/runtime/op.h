@@ -1,0 +1,139 @@
+/* Operations: checked, resolved descriptions of one piece of work. Streams submit them, graph nodes hold
+ * them and plans list them. An op never changes once made, so all of these share it, from any thread,
+ * and equal pointers mean equal work. It holds references to its module and its allocation records. */
+#ifndef GRT_RUNTIME_OP_H
+#define GRT_RUNTIME_OP_H
+
+#include "runtime/memory.h"
+#include "runtime/module.h"
+
+#include <string.h>
+
+enum op_kind {
+    OP_EMPTY,
+    OP_KERNEL,
+    OP_COPY,
+    OP_FILL,
+    OP_HOST,
+    OP_EVENT_RECORD,
+    OP_EVENT_WAIT,
+    OP_ALLOC, /* no work on the device: the memory already exists */
+    OP_FREE,  /* likewise */
+    OP_CONDITIONAL,
+    OP_KIND_COUNT
+};
+
+/* Sizes count work-items. */
+struct ndrange {
+    cl_uint dims; /* 3 for a HIP launch; unused dimensions have size 1 */
+    size_t offset[3], global[3];
+    size_t local[3]; /* zeroes: the driver chooses */
+};
+
+struct kernel_call {
+    struct function *function; /* NULL when nothing is known of a kernel launched through OpenCL */
+    struct ndrange range;
+    unsigned shared_bytes;    /* as given; the __local arguments have their sizes already */
+    unsigned char *arguments; /* see struct parameter */
+    cl_kernel bound;          /* a launch in OpenCL's form: a private kernel with its arguments set */
+    bool needs_offsets;       /* some pointer is neither an address nor the start of a buffer */
+};
+
+/* One end of a copy, or the target of a fill. */
+struct pitched {
+    struct location first; /* the first byte touched */
+    size_t row_pitch, slice_pitch;
+};
+
+/* Rows that adjoin on both sides are merged, so a contiguous copy has height and depth 1. */
+struct copy {
+    struct pitched to, from;
+    grtExtent extent;
+    grtMemcpyKind direction; /* one of the first four */
+    bool one_dimensional;    /* as the caller described it */
+    grtMemcpy3DParms given;  /* for the getters */
+};
+
+struct fill {
+    struct pitched to;
+    size_t row_bytes, rows; /* merged as in a copy */
+    size_t pattern_bytes;   /* 1, 2 or 4 */
+    uint32_t pattern;
+    grtMemsetParams given;
+};
+
+enum condition_kind { CONDITION_IF, CONDITION_WHILE, CONDITION_SWITCH };
+
+struct condition {
+    enum condition_kind kind;
+    unsigned body_count;
+    struct location value; /* a uint */
+};
+
+struct op {
+    refcount refs;
+    enum op_kind kind;
+    struct device *device; /* NULL for work that belongs to none */
+    /* What the op's maker attached: destroyed with the op. For things that it must keep alive. */
+    void *attachment;
+    void (*destroy_attachment)(void *attachment);
+    union {
+        struct kernel_call kernel;
+        struct copy copy;
+        struct fill fill;
+        grtHostNodeParams host;
+        grtEvent_t event;       /* not owned; looked up at each launch */
+        struct location memory; /* OP_ALLOC, OP_FREE */
+        struct condition condition;
+    };
+};
+
+/* These check the user's parameters as adding a node does, so empty extents are errors. */
+grtError_t op_from_kernel_params(const grtKernelNodeParams *params, struct op **op);
+grtError_t op_from_copy_params(const grtMemcpy3DParms *params, struct op **op);
+grtError_t op_from_linear_copy(void *to, const void *from, size_t bytes, grtMemcpyKind kind, struct op **op);
+grtError_t op_from_fill_params(const grtMemsetParams *params, struct op **op);
+grtError_t op_from_host_params(const grtHostNodeParams *params, struct op **op);
+grtError_t op_from_event(enum op_kind kind, grtEvent_t event, struct op **op);
+
+/* A launch of one of the library's own functions. `arguments` is as kernelParams. */
+grtError_t op_from_call(struct function *function, const struct ndrange *range, void *const *arguments,
+                        struct op **op);
+/* A zeroed op to fill in before it is shared; NULL when memory runs out. Releasing it releases the
+ * allocations in its locations. */
+struct op *op_create(enum op_kind kind, struct device *device);
+/* A reference to the one empty op. */
+struct op *op_empty(void);
+
+struct op *op_retain(struct op *op);
+/* Accepts NULL. */
+void op_release(struct op *op);
+
+/* A kernel, a fill, or a copy within one device's memory: what a command buffer can hold. */
+bool op_is_device_work(const struct op *op);
+/* Fails, naming the pointer, if the op uses memory that has since been freed. */
+grtError_t op_check_live(const struct op *op);
+/* The kernel's name, or a word for the kind. Lasts as long as the op. */
+const char *op_name(const struct op *op);
+
+/* Submits a kernel, fill or same-context copy to an in-order queue of the op's device, without flushing.
+ * `done` may be NULL. Users' streams take their work through stream.h instead. */
+grtError_t op_enqueue(const struct op *op, cl_command_queue queue, cl_event *done);
+
+static inline const void *call_value(const struct kernel_call *call, size_t parameter) {
+    return call->arguments + call->function->parameters[parameter].slot;
+}
+
+static inline struct location call_pointer(const struct kernel_call *call, size_t parameter) {
+    struct location location;
+    memcpy(&location, call_value(call, parameter), sizeof location);
+    return location;
+}
+
+static inline size_t call_local_bytes(const struct kernel_call *call, size_t parameter) {
+    size_t bytes;
+    memcpy(&bytes, call_value(call, parameter), sizeof bytes);
+    return bytes;
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* Where drivers depart from the specification, or from good speed. Code tests a flag, never a vendor. */
+#ifndef GRT_RUNTIME_QUIRKS_H
+#define GRT_RUNTIME_QUIRKS_H
+
+#include <stddef.h>
+
+enum quirk {
+    QUIRK_COMMAND_BUFFER_LEAKS = 1 << 0,
+    QUIRK_NO_HOST_GATE = 1 << 1,
+    QUIRK_BUFFER_ADDRESSES = 1 << 2,
+    QUIRK_NO_SUB_BUFFERS = 1 << 3,
+    QUIRK_RECORD_NEEDS_LAUNCH = 1 << 4,
+    QUIRK_BRANCHED_BARRIERS_CRASH = 1 << 5,
+};
+
+/* One observed fault. It applies where every string that is given is part of the device's own. */
+struct quirk_entry {
+    enum quirk flag;
+    const char *name;
+    const char *platform, *platform_version, *device_version;
+    const char *why;
+};
+
+extern const struct quirk_entry quirk_table[];
+extern const size_t quirk_table_length;
+
+unsigned quirks_match(const char *platform, const char *platform_version, const char *device_version);
+/* The reason for a flag, in words. */
+const char *quirk_reason(enum quirk flag);
+
+#endif
