@@ -1,0 +1,45 @@
+# Install rules, the pkg-config and CMake packages, and CPack. The installed tree can be moved.
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/graphrt)
+install(TARGETS graphrt EXPORT graphrtTargets)
+install(DIRECTORY include/graphrt TYPE INCLUDE)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/graphrt)
+install(EXPORT graphrtTargets NAMESPACE graphrt:: DESTINATION ${package_dir})
+
+configure_package_config_file(cmake/graphrtConfig.cmake.in graphrtConfig.cmake
+                              INSTALL_DESTINATION ${package_dir})
+write_basic_package_version_file(graphrtConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/graphrtConfig.cmake ${PROJECT_BINARY_DIR}/graphrtConfigVersion.cmake
+        DESTINATION ${package_dir})
+
+# Paths start from the .pc file's own folder, because `cmake --install --prefix` comes after this runs.
+file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+set(pc_dependencies "-lOpenCL -pthread -ldl")
+if(BUILD_SHARED_LIBS)
+  set(pc_libs_private "${pc_dependencies}")
+else()
+  set(pc_libs " ${pc_dependencies}")
+endif()
+configure_file(cmake/graphrt.pc.in graphrt.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/graphrt.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(GRAPHRT_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_NAME libgraphrt)
+  set(CPACK_PACKAGE_VENDOR "The libgraphrt project")
+  set(CPACK_PACKAGE_CONTACT "The libgraphrt project")
+  set(CPACK_PACKAGE_DESCRIPTION "Describe kernels, copies and fills once as a graph, and launch it many times.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS ocl-icd-opencl-dev)
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_SOURCE_PACKAGE_FILE_NAME libgraphrt-${PROJECT_VERSION})
+  string(REGEX REPLACE "[][+.*?()^$|]" "\\\\\\0" source_pattern "${PROJECT_SOURCE_DIR}")
+  set(CPACK_SOURCE_IGNORE_FILES "^${source_pattern}/(build[^/]*|shared|\\.git|\\.cache)(/|$)")
+  set(CPACK_VERBATIM_VARIABLES ON)
+  include(CPack)
+endif()

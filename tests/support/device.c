@@ -1,0 +1,90 @@
+#include "support/support.h"
+
+#include <CL/cl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_DEVICES = 16, MOST_SHARED_MODULES = 256 };
+
+static grtDeviceProp_t current_properties(void) {
+    int device = 0;
+    grtDeviceProp_t properties = {0};
+    grtGetDevice(&device);
+    grtGetDeviceProperties(&properties, device);
+    return properties;
+}
+
+/* Asks OpenCL itself, so that what a test expects does not come from the code under test. */
+static cl_device_id find_device(const char *wanted) {
+    cl_platform_id platforms[MOST_DEVICES];
+    cl_uint platform_count = 0;
+    clGetPlatformIDs(MOST_DEVICES, platforms, &platform_count);
+    for (cl_uint p = 0; p < platform_count && p < MOST_DEVICES; p++) {
+        cl_device_id devices[MOST_DEVICES];
+        cl_uint count = 0;
+        clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count);
+        for (cl_uint d = 0; d < count && d < MOST_DEVICES; d++) {
+            char name[1024] = "";
+            clGetDeviceInfo(devices[d], CL_DEVICE_NAME, sizeof name, name, NULL);
+            if (strstr(name, wanted)) return devices[d];
+        }
+    }
+    return NULL;
+}
+
+bool device_has_extension(const char *extension) {
+    char extensions[16384] = "";
+    grtDeviceProp_t properties = current_properties();
+    clGetDeviceInfo(find_device(properties.name), CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL);
+    return strstr(extensions, extension) != NULL;
+}
+
+bool device_is_simulated(void) {
+    grtDeviceProp_t properties = current_properties();
+    return strstr(properties.name, "Oclgrind") != NULL;
+}
+
+bool backend_is(const char *name) {
+    const char *backend = getenv("GRAPHRT_BACKEND");
+    return strcmp(backend ? backend : "auto", name) == 0;
+}
+
+int announce_device(void) {
+    grtDeviceProp_t properties;
+    if (grtGetDeviceProperties(&properties, 0) != grtSuccess) {
+        fprintf(stderr, "%s\n", grtGetLastErrorDetail());
+        return EXIT_FAILURE;
+    }
+    printf("device: %s\n", properties.name);
+    if (!backend_is("native") || device_has_extension("cl_khr_command_buffer")) return 0;
+    printf("skipped: the device has no command buffers\n");
+    return EXIT_SKIPPED;
+}
+
+grtModule_t load_module(const char *source) {
+    grtModule_t module = NULL;
+    assert_grt(grtModuleLoadData(&module, source));
+    return module;
+}
+
+grtFunction_t shared_kernel(const char *source, const char *name) {
+    static struct {
+        const char *source;
+        int device;
+        grtModule_t module;
+    } built[MOST_SHARED_MODULES];
+    int device;
+    assert_grt(grtGetDevice(&device));
+    size_t i = 0;
+    while (built[i].source && (built[i].source != source || built[i].device != device))
+        assert_true(++i < MOST_SHARED_MODULES);
+    if (!built[i].source) {
+        built[i].module = load_module(source);
+        built[i].source = source;
+        built[i].device = device;
+    }
+    grtFunction_t function = NULL;
+    assert_grt(grtModuleGetFunction(&function, built[i].module, name));
+    return function;
+}
