@@ -7,6 +7,9 @@ execute_process(COMMAND ${GRAPHRT_WITH_DRIVER} --list OUTPUT_VARIABLE GRAPHRT_DR
 string(REPLACE "\n" ";" GRAPHRT_DRIVERS "${GRAPHRT_DRIVERS}")
 message(STATUS "Drivers to test on: ${GRAPHRT_DRIVERS}")
 
+# The suites that the sanitizers and the coverage report build and run.
+add_custom_target(instrumented_suites)
+
 # graphrt_add_test(NAME COMMAND program [argument...]
 #   [NO_DEVICE]             run once, with no driver chosen
 #   [DRIVERS regex]         only on these drivers
@@ -61,10 +64,11 @@ endfunction()
 #   [SOURCES file...]       other sources, with a main if there are no GROUPS
 #   [INTERNAL]              link the library's objects and see its private headers
 #   [LIBRARIES library...]
+#   [NOT_INSTRUMENTED]      leave it out of the sanitizers' and the coverage runs
 #   ...and graphrt_add_test's options)
 # Builds the program test_NAME and registers it.
 function(graphrt_add_suite name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "INTERNAL;NO_DEVICE" "DRIVERS;NOT_DRIVERS;TIMEOUT"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "INTERNAL;NO_DEVICE;NOT_INSTRUMENTED" "DRIVERS;NOT_DRIVERS;TIMEOUT"
                         "GROUPS;SOURCES;LIBRARIES;BACKENDS;ENVIRONMENT;LABELS")
   set(target test_${name})
   add_executable(${target} ${arg_GROUPS} ${arg_SOURCES})
@@ -85,6 +89,11 @@ function(graphrt_add_suite name)
     target_link_libraries(${target} PRIVATE graphrt_test_support graphrt_objects ${arg_LIBRARIES})
   else()
     target_link_libraries(${target} PRIVATE graphrt_test_support graphrt::graphrt ${arg_LIBRARIES})
+  endif()
+
+  if(NOT arg_NOT_INSTRUMENTED)
+    add_dependencies(instrumented_suites ${target})
+    list(APPEND arg_LABELS instrumented)
   endif()
 
   set(options "")

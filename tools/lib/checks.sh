@@ -1,0 +1,105 @@
+# shellcheck shell=bash disable=SC2154 # common.sh sets the variables
+# The commands of tools/dev that check the code. Each keeps its build under $build/checks.
+
+code_files() {
+    find include src backends samples tests -type f \( -name '*.[ch]' -o -name '*.cpp' \) -print0
+}
+
+command_format() {
+    provide clang-format
+    code_files | xargs -0 clang-format -i
+}
+
+command_lint() {
+    provide "${lint_packages[@]}"
+    configure_tests
+    say "checking the formatting and the scripts"
+    code_files | xargs -0 clang-format --dry-run --Werror
+    grep -rlZE '^(#!/bin/(ba)?sh|#!/usr/bin/env bash|# shellcheck shell)' tools .ci tests | xargs -0 shellcheck -x
+    # Some sources include files that the build writes.
+    compile "$build"
+    say "running clang-tidy"
+    export -f quietly say
+    sed -n 's/^ *"file": "\(.*\.c\(pp\)\?\)",\?$/\1/p' "$build/compile_commands.json" |
+        grep -vF "$(readlink -f "$build")/" | sort -u |
+        xargs -d '\n' -n 4 -P "$jobs" bash -c 'quietly clang-tidy --quiet "$@"' - -p "$build"
+}
+
+# build_suites NAME [CMAKE OPTION...]: an instrumented build of the suites that graphrt_add_suite marks.
+build_suites() {
+    provide "${build_packages[@]}" "${test_packages[@]}"
+    configure "$build/checks/$1" -DCMAKE_BUILD_TYPE=Debug -DGRAPHRT_BUILD_SAMPLES=OFF "${@:2}"
+    compile "$build/checks/$1" instrumented_suites
+}
+
+command_sanitize() {
+    local kind driver kinds=(address thread) suppressions=$PWD/tests/sanitizers
+    if (($#)); then kinds=("$1"); fi
+    driver=$(choose_driver pocl-7.1 system-pocl)
+    export ASAN_OPTIONS=detect_stack_use_after_return=1:allocator_may_return_null=1
+    export LSAN_OPTIONS=suppressions=$suppressions/leaks.txt:print_suppressions=0
+    export UBSAN_OPTIONS=print_stacktrace=1
+    export TSAN_OPTIONS=suppressions=$suppressions/races.txt:halt_on_error=1:allocator_may_return_null=1
+    for kind in "${kinds[@]}"; do
+        [[ $kind =~ ^(address|thread)$ ]] || die "sanitize takes 'address' or 'thread', not '$kind'"
+        build_suites "$kind" -DCMAKE_C_FLAGS=-Og -DGRAPHRT_SANITIZE="${kind/address/address,undefined}"
+        # Older sanitizer runtimes crash at random under the address randomisation of newer kernels.
+        local launcher=(setarch -R)
+        "${launcher[@]}" true 2>/dev/null || launcher=()
+        export -f run_ctest
+        jobs=$jobs "${launcher[@]}" bash -c 'run_ctest "$@"' - "$build/checks/$kind" \
+            -L '^instrumented$' -R "^[^.]*(\$|\.$driver\.)" "${@:2}"
+    done
+}
+
+command_coverage() {
+    local directory=$build/checks/coverage
+    provide "${coverage_packages[@]}"
+    build_suites coverage -DGRAPHRT_COVERAGE=ON
+    find "$directory" -name '*.gcda' -delete
+    # Between them these three have every memory model that runs here, and old and new command buffers.
+    run_ctest "$directory" -L '^instrumented$' -E '\.(pocl-[56]\.0|intel|system-pocl\.eager)(\.|$)'
+    gcovr --root . --filter src/ --filter backends/ --exclude src/info/ --gcov-ignore-parse-errors -j "$jobs" \
+        --txt - --html-details "$directory/coverage.html" --print-summary --fail-under-line 90 "$directory"
+}
+
+command_fuzz() {
+    provide "${build_packages[@]}" "${test_packages[@]}" "${clang_packages[@]}"
+    tests/fuzz/run "${1:-600}"
+}
+
+command_compilers() {
+    local compiler headers directory conda_headers
+    provide "${build_packages[@]}" "${clang_packages[@]}"
+    provide_conda_drivers
+    conda_headers=$(tools/with-driver --directory)/pocl-7.1/include/CL
+    # Only the OpenCL headers are taken from that environment.
+    mkdir -p "$build/checks/conda-headers"
+    ln -sfn "$conda_headers" "$build/checks/conda-headers/CL"
+    for compiler in gcc clang; do
+        for headers in /usr/include "$(readlink -f "$build/checks/conda-headers")"; do
+            directory=$build/checks/$compiler-$(basename "$headers")
+            configure "$directory" -DCMAKE_BUILD_TYPE=Debug -DBUILD_TESTING=OFF -DGRAPHRT_WERROR=ON \
+                -DCMAKE_C_COMPILER="$compiler" -DOpenCL_INCLUDE_DIR="$headers"
+            compile "$directory" graphMatrixMultiply
+            GRAPHRT_BACKEND=native quietly tools/with-driver pocl-7.1 "$directory/samples/graphMatrixMultiply"
+        done
+    done
+}
+
+command_abi() {
+    local directory=$build/checks/gcc-include baseline=tests/package/libgraphrt.abi
+    provide "${build_packages[@]}" "${abi_packages[@]}"
+    configure "$directory" -DCMAKE_BUILD_TYPE=Debug -DBUILD_TESTING=OFF -DCMAKE_C_COMPILER=gcc
+    compile "$directory" graphrt
+    abidw --exported-interfaces-only --no-architecture --no-corpus-path --no-comp-dir-path --no-elf-needed \
+        --no-show-locs --no-parameter-names --short-locs --type-id-style hash \
+        --out-file "$directory/libgraphrt.abi" "$directory/libgraphrt.so"
+    if [[ ${1:-} == update ]]; then
+        cp "$directory/libgraphrt.abi" "$baseline"
+    else
+        abidiff --no-added-syms "$baseline" "$directory/libgraphrt.abi" ||
+            die "the ABI has changed. If that is meant, raise the major version and run: tools/dev abi update"
+        say "the ABI is compatible with $baseline"
+    fi
+}
