@@ -89,6 +89,28 @@ struct gate *gate_close(grtStream_t stream);
 /* Ends the gate. Fails if it had given up, which it does when the test waited on the held stream. */
 void gate_open(struct gate *gate);
 
+/* ---- Threads ---- */
+
+struct worker {
+    int index;
+    void *job;
+    char failure[1024];
+};
+
+/* Runs `work` on this many threads at once, and fails the test with a worker's failure. */
+void run_workers(int count, void (*work)(struct worker *worker), void *job);
+void worker_fail(struct worker *worker, int line, const char *why);
+
+/* A worker's assertions. They return from its function. */
+#define WORKER_CHECK(worker, condition, why)                                                                 \
+    do {                                                                                                     \
+        if (condition) break;                                                                                \
+        worker_fail((worker), __LINE__, (why));                                                              \
+        return;                                                                                              \
+    } while (0)
+#define WORKER_TRY(worker, call) WORKER_CHECK(worker, (call) == grtSuccess, grtGetLastErrorDetail())
+#define WORKER_EXPECT(worker, condition) WORKER_CHECK(worker, condition, #condition)
+
 /* ---- The process ---- */
 
 size_t resident_bytes(void);

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the variables are for the scripts that source this one
 # What the scripts share. They run from the root of the checkout.
 
 jobs=${GRAPHRT_JOBS:-$(getconf _NPROCESSORS_ONLN)}
