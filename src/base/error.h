@@ -19,7 +19,7 @@ void error_clear_last(void);
 const char *error_detail(void);
 
 /* Notes the cause and yields `code`. A failure that is handled inside never reaches the user. */
-#define FAIL(code, ...) (error_note(__VA_ARGS__), (code))
+#define FAIL(code, ...) (error_note(__VA_ARGS__), (grtError_t)(code))
 #define FAIL_NO_MEMORY() FAIL(grtErrorOutOfMemory, "the host is out of memory")
 
 #define TRY(expression)                                                                                      \
