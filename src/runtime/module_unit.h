@@ -3,7 +3,7 @@
 #define GRT_RUNTIME_MODULE_UNIT_H
 
 #include "runtime/module.h"
-#include "source/unit.h"
+#include "source/offset_twins.h"
 
 /* Reads the files that the source includes, before they can change. Call it right after the build. It is
  * cheap, calls no driver, and fails only for lack of memory. */
@@ -13,8 +13,6 @@ grtError_t module_unit_snapshot(struct module *module);
  * exactly as the driver read it, gives grtErrorNotSupported, and error_cause() says why in the author's
  * terms. After any other error a later call tries again. The first call may build and run a probe. */
 grtError_t module_unit(struct module *module, const struct unit **unit);
-
-#define OFFSET_KERNEL_PREFIX "grt_offset_"
 
 /* Source to build with the module's options, for heap_free. In it each kernel K has a twin grt_offset_K,
  * which takes K's parameters and then a ulong for each global or constant pointer among them, in order.

@@ -1,2 +1,20 @@
 target_sources(graphrt_objects PRIVATE
+  arithmetic.c
+  condition.c
+  declarations.c
+  declarators.c
+  define.c
+  directives.c
+  expand.c
+  includes.c
+  keywords.c
+  lexer.c
+  offset_twins.c
+  options.c
+  pp_tokens.c
+  preprocessor.c
+  read.c
+  substitute.c
+  symbols.c
+  unit.c
 )

@@ -6,10 +6,10 @@
 
 /* Something that only the driver's preprocessor knows. */
 struct macro_question {
-    const char *text; /* a name, or a call such as __has_builtin(x) */
-    bool is_call;
+    const char *text; /* a name, or the condition of an #if */
+    bool is_condition;
     /* The answer. */
-    bool defined;    /* a name is a macro; a call is true */
+    bool defined;    /* a name is a macro; a condition holds */
     char *expansion; /* of a defined name, for heap_free */
 };
 

@@ -76,12 +76,12 @@ struct unit {
     ARRAY(struct declaration) declarations;
     ARRAY(struct unit_name) names; /* of all declarations, in order */
     size_t symbol_count;           /* above every token's symbol */
-    char *flags; /* the build options without -D, -U and -I: what printed tokens are built with */
+    char *flags; /* the build options without -D, -U, -I and -Werror: what printed tokens are built with */
 
     /* Private. */
     struct symbols *symbols;
     ARRAY(const char *) file_names;
-    ARRAY(const char *) option_macros;
+    ARRAY(uint32_t) unmasked; /* the first token of each name that the author had defined or undefined */
     ARRAY(struct unit_parameter) parameters;
     ARRAY(struct span) attributes;
     uint32_t *ordinary_names, *tag_names; /* by symbol: 1 + an index into `names`, or 0 */
