@@ -35,7 +35,8 @@ GRT_API grtError_t grtGraphAddKernelNode(grtGraphNode_t *node, grtGraph_t graph,
 GRT_API grtError_t grtGraphKernelNodeGetParams(grtGraphNode_t node, grtKernelNodeParams *params);
 /* Replaces the function, grid and arguments. */
 GRT_API grtError_t grtGraphKernelNodeSetParams(grtGraphNode_t node, const grtKernelNodeParams *params);
-/* Keeps a hint with the node; OpenCL has no use for it. Cooperative launch gives grtErrorNotSupported. */
+/* Keeps a hint with the node. OpenCL has no use for any: not even a cooperative kernel's blocks are sure
+ * to run at the same time. */
 GRT_API grtError_t grtGraphKernelNodeSetAttribute(grtGraphNode_t node, grtKernelNodeAttrID attribute,
                                                   const grtKernelNodeAttrValue *value);
 /* Reads a hint back; zeroes if it was never set. */

@@ -105,9 +105,9 @@ typedef struct grtMemAllocNodeParams {
 
 /* Each is a count of bytes, passed as a uint64_t. */
 typedef enum grtGraphMemAttributeType {
-    grtGraphMemAttrUsedMemCurrent = 0, /* behind live graphs' allocation nodes and unfreed allocations */
-    grtGraphMemAttrUsedMemHigh = 1,
-    grtGraphMemAttrReservedMemCurrent = 2, /* that, and what is kept for later graphs */
+    grtGraphMemAttrUsedMemCurrent = 0,     /* allocated by launches and not yet freed */
+    grtGraphMemAttrUsedMemHigh = 1,        /* counts what a launch allocates and frees again, too */
+    grtGraphMemAttrReservedMemCurrent = 2, /* held from the driver, since its nodes were added */
     grtGraphMemAttrReservedMemHigh = 3
 } grtGraphMemAttributeType;
 

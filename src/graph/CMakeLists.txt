@@ -1,2 +1,19 @@
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/runtime/stream.c)
+  return()
+endif()
 target_sources(graphrt_objects PRIVATE
+  arena.c
+  clone.c
+  conditional.c
+  dot.c
+  edges.c
+  graph.c
+  graph_memory.c
+  kernel_node.c
+  lease.c
+  nesting.c
+  node_params.c
+  picture.c
+  user_object.c
+  vacancy.c
 )

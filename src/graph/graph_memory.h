@@ -1,8 +1,25 @@
-/* Memory behind allocation nodes. */
+/* Allocation and free nodes. */
 #ifndef GRT_GRAPH_GRAPH_MEMORY_H
 #define GRT_GRAPH_GRAPH_MEMORY_H
 
-#include "runtime/memory.h"
+#include "graph/graph.h"
+
+#include <graphrt/graph_types.h>
+
+/* What a graph with memory nodes keeps of them. */
+struct graph_memory {
+    ARRAY(struct arena *) arenas;     /* that its allocation nodes lie in; each is retained */
+    ARRAY(struct tenant *) allocated; /* by its allocation nodes */
+    ARRAY(struct tenant *) foreign;   /* other graphs' that it frees; each one's arena is retained */
+    size_t vacant_pieces;             /* in its arenas, whose last tenant has a free node here */
+    size_t searched;                  /* nodes and edges visited so far in looking for those */
+};
+
+/* Sets params->dptr. */
+grtError_t graph_add_alloc(struct placement place, grtMemAllocNodeParams *params, struct node **node);
+grtError_t graph_add_free(struct placement place, void *pointer, struct node **node);
+/* Accepts NULL. */
+void graph_memory_release(struct graph_memory *memory);
 
 /* grtFree or grtFreeAsync of ALLOCATION_GRAPH memory, which queued work uses until `after` (NULL: none). */
 grtError_t graph_memory_free(struct location pointer, cl_event after);

@@ -24,5 +24,11 @@ struct op *const *lease_resets(const struct lease *lease, size_t *count);
 grtError_t lease_check_launch(const struct lease *lease, bool auto_free);
 /* Accounts for the allocation and free nodes of a launch that was submitted and completes with `done`. */
 void lease_note_launch(struct lease *lease, cl_event done);
+/* The last launch of an earlier executable of the same graph, whose memory and condition values this one
+ * shares: its own launches must follow that one. NULL if there is none. The lease keeps the event. */
+cl_event lease_predecessor(const struct lease *lease);
+
+/* The graph's reference to its record of who holds a lease. Accepts NULL. */
+void claim_release(struct claim *claim);
 
 #endif

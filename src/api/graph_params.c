@@ -1,0 +1,156 @@
+/* Entry points: reading and changing the parameters of nodes. */
+#include <graphrt/graphrt.h>
+
+#include "graph/arena.h"
+#include "graph/kernel_node.h"
+#include "graph/node_params.h"
+
+static grtError_t set_params(grtGraphNode_t handle, const grtGraphNodeParams *params) {
+    struct node *node;
+    TRY(node_of_type(handle, params->type, &node));
+    return node_set_params(node, params);
+}
+
+grtError_t grtGraphNodeSetParams(grtGraphNode_t node, grtGraphNodeParams *params) {
+    API_REQUIRE_POINTER(params);
+    return API(set_params(node, params));
+}
+
+grtError_t grtGraphKernelNodeGetParams(grtGraphNode_t node, grtKernelNodeParams *params) {
+    struct node *found;
+    API_TRY(node_of_type(node, grtGraphNodeTypeKernel, &found));
+    API_REQUIRE_POINTER(params);
+    return API(kernel_node_get_params(found, params));
+}
+
+grtError_t grtGraphKernelNodeSetParams(grtGraphNode_t node, const grtKernelNodeParams *params) {
+    API_REQUIRE_POINTER(params);
+    grtGraphNodeParams any = {.type = grtGraphNodeTypeKernel, .kernel = *params};
+    return API(set_params(node, &any));
+}
+
+grtError_t grtGraphKernelNodeSetAttribute(grtGraphNode_t node, grtKernelNodeAttrID attribute,
+                                          const grtKernelNodeAttrValue *value) {
+    struct node *found;
+    API_TRY(node_of_type(node, grtGraphNodeTypeKernel, &found));
+    API_REQUIRE_POINTER(value);
+    return API(kernel_node_set_attribute(found, attribute, value));
+}
+
+grtError_t grtGraphKernelNodeGetAttribute(grtGraphNode_t node, grtKernelNodeAttrID attribute,
+                                          grtKernelNodeAttrValue *value) {
+    struct node *found;
+    API_TRY(node_of_type(node, grtGraphNodeTypeKernel, &found));
+    API_REQUIRE_POINTER(value);
+    return API(kernel_node_get_attribute(found, attribute, value));
+}
+
+grtError_t grtGraphKernelNodeCopyAttributes(grtGraphNode_t from, grtGraphNode_t to) {
+    struct node *source, *target;
+    API_TRY(node_of_type(from, grtGraphNodeTypeKernel, &source));
+    API_TRY(node_of_type(to, grtGraphNodeTypeKernel, &target));
+    return API(kernel_node_copy_attributes(source, target));
+}
+
+grtError_t grtGraphMemcpyNodeGetParams(grtGraphNode_t node, grtMemcpy3DParms *params) {
+    struct node *found;
+    API_TRY(node_of_type(node, grtGraphNodeTypeMemcpy, &found));
+    API_REQUIRE_POINTER(params);
+    *params = found->op->copy.given;
+    return grtSuccess;
+}
+
+grtError_t grtGraphMemcpyNodeSetParams(grtGraphNode_t node, const grtMemcpy3DParms *params) {
+    API_REQUIRE_POINTER(params);
+    grtGraphNodeParams any = {.type = grtGraphNodeTypeMemcpy, .memcpy.copyParams = *params};
+    return API(set_params(node, &any));
+}
+
+grtError_t grtGraphMemcpyNodeSetParams1D(grtGraphNode_t node, void *dst, const void *src, size_t bytes,
+                                         grtMemcpyKind kind) {
+    struct node *found;
+    struct op *op;
+    API_TRY(node_of_type(node, grtGraphNodeTypeMemcpy, &found));
+    API_TRY(op_from_disjoint_copy(dst, src, bytes, kind, &op));
+    grtError_t error = node_set_op(found, op);
+    op_release(op);
+    return API(error);
+}
+
+grtError_t grtGraphMemsetNodeGetParams(grtGraphNode_t node, grtMemsetParams *params) {
+    struct node *found;
+    API_TRY(node_of_type(node, grtGraphNodeTypeMemset, &found));
+    API_REQUIRE_POINTER(params);
+    *params = found->op->fill.given;
+    return grtSuccess;
+}
+
+grtError_t grtGraphMemsetNodeSetParams(grtGraphNode_t node, const grtMemsetParams *params) {
+    API_REQUIRE_POINTER(params);
+    grtGraphNodeParams any = {.type = grtGraphNodeTypeMemset, .memset = *params};
+    return API(set_params(node, &any));
+}
+
+grtError_t grtGraphHostNodeGetParams(grtGraphNode_t node, grtHostNodeParams *params) {
+    struct node *found;
+    API_TRY(node_of_type(node, grtGraphNodeTypeHost, &found));
+    API_REQUIRE_POINTER(params);
+    *params = found->op->host;
+    return grtSuccess;
+}
+
+grtError_t grtGraphHostNodeSetParams(grtGraphNode_t node, const grtHostNodeParams *params) {
+    API_REQUIRE_POINTER(params);
+    grtGraphNodeParams any = {.type = grtGraphNodeTypeHost, .host = *params};
+    return API(set_params(node, &any));
+}
+
+grtError_t grtGraphChildGraphNodeGetGraph(grtGraphNode_t node, grtGraph_t *child) {
+    struct node *found;
+    API_TRY(node_of_type(node, grtGraphNodeTypeGraph, &found));
+    API_REQUIRE_POINTER(child);
+    *child = found->subgraphs.at[0]->handle;
+    return grtSuccess;
+}
+
+grtError_t grtGraphEventRecordNodeGetEvent(grtGraphNode_t node, grtEvent_t *event) {
+    struct node *found;
+    API_TRY(node_of_type(node, grtGraphNodeTypeEventRecord, &found));
+    API_REQUIRE_POINTER(event);
+    *event = found->op->event;
+    return grtSuccess;
+}
+
+grtError_t grtGraphEventRecordNodeSetEvent(grtGraphNode_t node, grtEvent_t event) {
+    grtGraphNodeParams any = {.type = grtGraphNodeTypeEventRecord, .eventRecord.event = event};
+    return API(set_params(node, &any));
+}
+
+grtError_t grtGraphEventWaitNodeGetEvent(grtGraphNode_t node, grtEvent_t *event) {
+    struct node *found;
+    API_TRY(node_of_type(node, grtGraphNodeTypeWaitEvent, &found));
+    API_REQUIRE_POINTER(event);
+    *event = found->op->event;
+    return grtSuccess;
+}
+
+grtError_t grtGraphEventWaitNodeSetEvent(grtGraphNode_t node, grtEvent_t event) {
+    grtGraphNodeParams any = {.type = grtGraphNodeTypeWaitEvent, .eventWait.event = event};
+    return API(set_params(node, &any));
+}
+
+grtError_t grtGraphMemAllocNodeGetParams(grtGraphNode_t node, grtMemAllocNodeParams *params) {
+    struct node *found;
+    API_TRY(node_of_type(node, grtGraphNodeTypeMemAlloc, &found));
+    API_REQUIRE_POINTER(params);
+    *params = found->tenant->params;
+    return grtSuccess;
+}
+
+grtError_t grtGraphMemFreeNodeGetParams(grtGraphNode_t node, void *pointer) {
+    struct node *found;
+    API_TRY(node_of_type(node, grtGraphNodeTypeMemFree, &found));
+    API_REQUIRE_POINTER(pointer);
+    memcpy(pointer, &found->tenant->params.dptr, sizeof(void *));
+    return grtSuccess;
+}

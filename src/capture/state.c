@@ -1,0 +1,130 @@
+#include "capture/state.h"
+
+#include <stdio.h>
+#include <utlist.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct capture *captures;
+static atomic_size_t open_count;
+static unsigned long long captures_begun;
+
+bool captures_exist(void) {
+    return atomic_load_explicit(&open_count, memory_order_acquire) != 0;
+}
+
+void captures_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+grtError_t captures_unlock(grtError_t result) {
+    pthread_mutex_unlock(&lock);
+    return result;
+}
+
+struct capture *captures_first(void) {
+    return captures;
+}
+
+uint64_t capture_thread_id(void) {
+    static uint64_t threads_seen;
+    static _Thread_local uint64_t id;
+    if (!id) id = ++threads_seen;
+    return id;
+}
+
+grtError_t capture_enlist(struct capture *capture, struct stream *stream, const grtGraphNode_t *after,
+                          size_t count) {
+    struct capture_member *member = NEW(struct capture_member);
+    if (!member || frontier_set(&member->frontier, after, count) != grtSuccess) {
+        heap_free(member);
+        return FAIL_NO_MEMORY();
+    }
+    member->capture = capture;
+    member->stream = stream_retain(stream);
+    LL_PREPEND(capture->members, member);
+    stream->capture = member;
+    return grtSuccess;
+}
+
+grtError_t capture_open(struct stream *stream, struct graph *graph, const grtGraphNode_t *after, size_t count,
+                        struct capture **capture) {
+    struct capture *made = NEW(struct capture);
+    if (!made || capture_enlist(made, stream, after, count) != grtSuccess) {
+        heap_free(made);
+        return FAIL_NO_MEMORY();
+    }
+    made->id = ++captures_begun;
+    made->thread = capture_thread_id();
+    made->origin = made->members;
+    made->graph = graph;
+    graph->captures++;
+    DL_APPEND(captures, made);
+    open_count++;
+    *capture = made;
+    return grtSuccess;
+}
+
+void member_drop_stream(struct capture_member *member) {
+    if (!member->stream) return;
+    member->stream->capture = NULL;
+    stream_release(member->stream);
+    member->stream = NULL;
+}
+
+static void record_free(struct captured_record *record) {
+    record->event->captured = NULL;
+    frontier_free(&record->frontier);
+    heap_free(record);
+}
+
+void record_drop(struct captured_record *record) {
+    if (!record) return;
+    DL_DELETE(record->capture->records, record);
+    record_free(record);
+}
+
+void capture_close(struct capture *capture) {
+    for (struct captured_record *record = capture->records, *next; record; record = next) {
+        next = record->next;
+        record_free(record);
+    }
+    for (struct capture_member *member = capture->members, *next; member; member = next) {
+        next = member->next;
+        member_drop_stream(member);
+        frontier_free(&member->frontier);
+        heap_free(member);
+    }
+    frontier_free(&capture->dropped);
+    capture->graph->captures--;
+    DL_DELETE(captures, capture);
+    open_count--;
+    heap_free(capture);
+}
+
+void capture_invalidate(struct capture *capture, const char *call) {
+    if (!capture->breach[0]) snprintf(capture->breach, sizeof capture->breach, "%s: %s", call, error_cause());
+}
+
+grtError_t capture_check_valid(const struct capture *capture) {
+    if (!capture->breach[0]) return grtSuccess;
+    return FAIL(grtErrorStreamCaptureInvalidated, "the capture was invalidated by %s", capture->breach);
+}
+
+static bool has_blocking_stream(const struct capture *capture, const struct device *device) {
+    for (const struct capture_member *member = capture->members; member; member = member->next)
+        if (member->stream && member->stream->kind == STREAM_BLOCKING && member->stream->device == device)
+            return true;
+    return false;
+}
+
+grtError_t captures_check_null_stream(const char *call, const struct stream *stream) {
+    grtError_t error = grtSuccess;
+    if (stream->kind != STREAM_NULL) return grtSuccess;
+    for (struct capture *capture = captures; capture; capture = capture->next) {
+        if (!has_blocking_stream(capture, stream->device)) continue;
+        error = FAIL(grtErrorStreamCaptureImplicit,
+                     "the null stream waits for blocking streams, and one of those is capturing");
+        if (call) capture_invalidate(capture, call);
+    }
+    return error;
+}

@@ -1,0 +1,74 @@
+/* The device memory behind allocation nodes, and each device's account of it. Any thread may call.
+ *
+ * OpenCL cannot map memory at a chosen address, so an allocation node gets real memory when it is added: a
+ * stretch of an arena, which later nodes of the same graph may take over. Each of them is a tenant. */
+#ifndef GRT_GRAPH_ARENA_H
+#define GRT_GRAPH_ARENA_H
+
+#include "base/heap.h"
+#include "runtime/memory.h"
+
+#include <graphrt/graph_types.h>
+
+struct tenant {
+    struct arena *arena; /* owns it */
+    struct tenant *older;
+    grtMemAllocNodeParams params; /* with dptr set; it owns accessDescs */
+    grtGraph_t graph;             /* that allocates it */
+    struct node *free_node;       /* if that graph also frees it; no other may follow the pointer */
+
+    /* Under arenas_lock. */
+    grtGraph_t freeing_graph;   /* the last to be given a free node for it */
+    bool live;                  /* a launch allocated it, and nothing has freed it yet */
+    struct tenant *prev, *next; /* among the arena's live ones */
+};
+
+/* A stretch of an arena, and the last tenant that it had. */
+struct piece {
+    size_t offset, size;
+    struct tenant *tenant;
+};
+
+struct arena {
+    refcount refs;
+    struct allocation *allocation;
+    struct ledger *ledger;
+    struct tenant *newest;
+
+    /* Under arenas_lock; the graph that fills the arena may read the pieces without. */
+    ARRAY(struct piece) pieces; /* by rising offset, with no gaps */
+    struct tenant *live;
+};
+
+void arenas_lock(void);
+void arenas_unlock(void);
+
+/* Its one piece has no tenant yet. */
+grtError_t arena_create(struct device *device, size_t size, struct arena **arena);
+/* Not under the lock. The last reference returns the memory, so no queued work may use it. */
+void arena_release(struct arena *arena);
+/* The tenant that took `pointer` last, with a reference to its arena; NULL if there is none. */
+struct tenant *tenant_find(const void *pointer);
+
+/* Under the lock. A live tenant holds a reference to its arena. The caller has another. */
+void tenant_set_live(struct tenant *tenant, bool live);
+/* Under the lock. Counts the whole arena as used, or no longer so, for the high-water mark of a launch. */
+void arena_count_in_use(const struct arena *arena, bool in_use);
+
+uint64_t graph_memory_figure(const struct device *device, grtGraphMemAttributeType figure);
+void graph_memory_reset_high(const struct device *device, grtGraphMemAttributeType figure);
+
+/* What an ALLOCATION_GRAPH allocation is for: one of the two is set. */
+struct allocation_owner {
+    struct arena *arena;
+    grtGraph_t condition_of;
+};
+
+grtError_t graph_allocation_create(struct device *device, size_t size, struct allocation_owner owner,
+                                   struct allocation **allocation);
+/* Accepts NULL. */
+void graph_allocation_destroy(struct allocation *allocation);
+/* Zeroes for NULL and for any other memory. The arena is not retained. */
+struct allocation_owner graph_allocation_owner(const struct allocation *allocation);
+
+#endif

@@ -1,0 +1,28 @@
+/* Nodes as the user describes them: types, and parameters of any type. */
+#ifndef GRT_GRAPH_NODE_PARAMS_H
+#define GRT_GRAPH_NODE_PARAMS_H
+
+#include "graph/graph.h"
+
+#include <graphrt/graph_types.h>
+
+grtGraphNodeType node_type(const struct node *node);
+/* With its article, for messages: "a kernel node". */
+const char *node_type_name(grtGraphNodeType type);
+/* A bad handle, or a node of another type, is grtErrorInvalidValue. */
+grtError_t node_of_type(grtGraphNode_t handle, grtGraphNodeType type, struct node **node);
+
+/* For kernel, memcpy, memset, host, empty and event nodes. Any other type is grtErrorInvalidValue. */
+grtError_t op_from_node_params(const grtGraphNodeParams *params, struct op **op);
+/* op_from_linear_copy for the setters, which also refuse ranges that overlap. */
+grtError_t op_from_disjoint_copy(void *to, const void *from, size_t bytes, grtMemcpyKind kind,
+                                 struct op **op);
+
+/* Writes the outputs of memory and conditional nodes into `params`. */
+grtError_t graph_add_node(struct placement place, grtGraphNodeParams *params, struct node **node);
+/* The node is of params->type. */
+grtError_t node_set_params(struct node *node, const grtGraphNodeParams *params);
+/* Retains `op`, which is of the node's kind. */
+grtError_t node_set_op(struct node *node, struct op *op);
+
+#endif

@@ -1,0 +1,125 @@
+#include "graph/user_object.h"
+
+#include "base/handle.h"
+#include "base/hash_table.h"
+
+struct user_object {
+    refcount holders; /* graphs, leases, and the program for as long as it has references */
+    _Atomic uint64_t program_references;
+    grtUserObject_t handle;
+    void *pointer;
+    grtHostFn_t destroy;
+};
+
+/* A graph's references to one object. */
+struct holding {
+    struct user_object *object;
+    uint64_t count;
+    UT_hash_handle hh;
+};
+
+grtError_t user_object_create(void *pointer, grtHostFn_t destroy, unsigned count, grtUserObject_t *handle) {
+    struct user_object *object = NEW(struct user_object);
+    if (object) object->handle = handle_open(HANDLE_USER_OBJECT, object);
+    if (!object || !object->handle) {
+        heap_free(object);
+        return FAIL_NO_MEMORY();
+    }
+    ref_init(&object->holders);
+    atomic_init(&object->program_references, count);
+    object->pointer = pointer;
+    object->destroy = destroy;
+    *handle = object->handle;
+    return grtSuccess;
+}
+
+grtError_t user_object_from_handle(grtUserObject_t handle, struct user_object **object) {
+    *object = handle_find(HANDLE_USER_OBJECT, handle);
+    REQUIRE(*object, "the user object handle is %s", handle_fault(HANDLE_USER_OBJECT, handle));
+    return grtSuccess;
+}
+
+static void let_go(struct user_object *object) {
+    if (!ref_drop(&object->holders)) return;
+    handle_close(object->handle);
+    object->destroy(object->pointer);
+    heap_free(object);
+}
+
+void user_object_retain(struct user_object *object, unsigned count) {
+    ref_take(&object->holders);
+    if (atomic_fetch_add(&object->program_references, count) != 0) let_go(object);
+}
+
+void user_object_release(struct user_object *object, unsigned count) {
+    uint64_t held = object->program_references, left;
+    do {
+        left = held > count ? held - count : 0;
+    } while (!atomic_compare_exchange_weak(&object->program_references, &held, left));
+    if (held != 0 && left == 0) let_go(object);
+}
+
+static struct holding *find_holding(const struct graph *graph, const struct user_object *object) {
+    struct holding *holding;
+    HASH_FIND_PTR(graph->user_objects, &object, holding);
+    return holding;
+}
+
+grtError_t graph_retain_user_object(struct graph *graph, struct user_object *object, uint64_t count) {
+    struct holding *holding = find_holding(graph, object);
+    if (!holding) {
+        holding = NEW(struct holding);
+        if (!holding) return FAIL_NO_MEMORY();
+        holding->object = object;
+        HASH_ADD_PTR(graph->user_objects, object, holding);
+        if (!HASH_ADDED(holding)) {
+            heap_free(holding);
+            return FAIL_NO_MEMORY();
+        }
+        ref_take(&object->holders);
+    }
+    holding->count += count;
+    return grtSuccess;
+}
+
+void graph_release_user_object(struct graph *graph, struct user_object *object, unsigned count) {
+    struct holding *holding = find_holding(graph, object);
+    if (!holding) return;
+    if (holding->count > count) {
+        holding->count -= count;
+        return;
+    }
+    HASH_DEL(graph->user_objects, holding);
+    heap_free(holding);
+    let_go(object);
+}
+
+grtError_t graph_copy_user_objects(const struct graph *from, struct graph *to) {
+    for (const struct holding *holding = from->user_objects; holding; holding = holding->hh.next)
+        TRY(graph_retain_user_object(to, holding->object, holding->count));
+    return grtSuccess;
+}
+
+void graph_drop_user_objects(struct graph *graph) {
+    struct holding *holding = graph->user_objects;
+    HASH_CLEAR(hh, graph->user_objects);
+    for (struct holding *next; holding; holding = next) {
+        next = holding->hh.next;
+        let_go(holding->object);
+        heap_free(holding);
+    }
+}
+
+grtError_t user_objects_gather(struct user_objects *objects, const struct graph *graph) {
+    for (const struct holding *holding = graph->user_objects; holding; holding = holding->hh.next) {
+        if (!ARRAY_PUSH(objects->held, holding->object)) return FAIL_NO_MEMORY();
+        ref_take(&holding->object->holders);
+    }
+    return grtSuccess;
+}
+
+void user_objects_drop(struct user_objects *objects) {
+    for (size_t i = 0; i < objects->held.count; i++)
+        let_go(objects->held.at[i]);
+    ARRAY_FREE(objects->held);
+}
