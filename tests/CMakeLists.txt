@@ -1,2 +1,2 @@
 add_subdirectory(support)
-graphrt_add_present(runtime graph exec source fusion differential faults process fuzz interop info bench docs)
+graphrt_add_present(runtime graph exec source fusion differential faults process fuzz interop info samples bench docs)

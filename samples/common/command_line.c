@@ -29,8 +29,8 @@ static const char *take(char **word) {
     return taken;
 }
 
-struct command_line command_line_begin(char **argv, const char *usage) {
-    struct command_line line = {.usage = usage, .rest = argv[0] ? argv + 1 : argv};
+struct command_line command_line_begin(int argc, char **argv, const char *usage) {
+    struct command_line line = {.usage = usage, .rest = argc > 0 ? argv + 1 : argv};
     if (find(&line, "--help") || find(&line, "-h")) {
         printf("usage: %s\n", usage);
         exit(EXIT_SUCCESS);

@@ -30,7 +30,7 @@ struct command_line {
 };
 
 /* Answers --help. */
-struct command_line command_line_begin(char **argv, const char *usage);
+struct command_line command_line_begin(int argc, char **argv, const char *usage);
 /* Takes the option `name`, wherever it stands, and says whether it was there. Take options first. */
 bool command_line_flag(struct command_line *line, const char *name);
 /* Takes the option `name` and the word after it, which it returns. */

@@ -17,4 +17,12 @@ struct matrix {
     struct matrix_entry *entries;
 };
 
+/* The order of two entries' places, for qsort and bsearch. */
+static inline int matrix_compare_places(const void *left, const void *right) {
+    const struct matrix_entry *a = left;
+    const struct matrix_entry *b = right;
+    if (a->row != b->row) return a->row < b->row ? -1 : 1;
+    return (a->column > b->column) - (a->column < b->column);
+}
+
 #endif

@@ -1,0 +1,17 @@
+# graphrt_embed_kernels(TARGET file.cl...)
+# Lets the target's sources #include "file.cl.h", which defines the file's text as the string file_cl, so
+# that the program runs from any folder.
+function(graphrt_embed_kernels target)
+  set(directory ${CMAKE_CURRENT_BINARY_DIR}/${target}_kernels)
+  foreach(file IN LISTS ARGN)
+    get_filename_component(path ${file} ABSOLUTE)
+    get_filename_component(name ${file} NAME)
+    string(MAKE_C_IDENTIFIER ${name} symbol)
+    file(READ ${path} hex HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" text "${hex}")
+    string(REPLACE "\\x0a" "\\x0a\"\n\"" text "${text}")
+    file(CONFIGURE OUTPUT ${directory}/${name}.h CONTENT "static const char @symbol@[] =\n\"@text@\";\n" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  endforeach()
+  target_include_directories(${target} PRIVATE ${directory})
+endfunction()
