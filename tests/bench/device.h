@@ -1,0 +1,39 @@
+/* The library's device 0 as plain OpenCL sees it, in a context that the library does not share. */
+#ifndef BENCH_DEVICE_H
+#define BENCH_DEVICE_H
+
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The drivers that have targets of their own. */
+enum driver { POCL_3_1, POCL_7_1, INTEL_CPU, NVIDIA, OTHER_DRIVER, DRIVER_COUNT };
+
+struct bench_device {
+    cl_platform_id platform;
+    cl_device_id id;
+    cl_context context;
+    char name[256];
+    char driver_name[256]; /* with its version */
+    enum driver driver;
+    unsigned compute_units;
+    bool is_cpu;
+};
+
+/* Opens the device at the first call. */
+const struct bench_device *bench_device(void);
+
+/* Ends the program if the OpenCL call fails. */
+#define CHECK_CL(status) check_cl((status), __FILE__, __LINE__)
+void check_cl(cl_int status, const char *file, int line);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,115 @@
+#include "targets.h"
+
+#include "device.h"
+#include "results.h"
+
+#include <math.h>
+
+/* Bounds a figure, or its ratio to a second one. */
+struct target {
+    const char *what; /* follows the figure's workload */
+    struct figure figure, over;
+    bool at_most;
+    double limits[DRIVER_COUNT]; /* 0: none for that driver */
+};
+
+/* clang-format off */
+#define EVERYWHERE(limit) {limit, limit, limit, limit, limit}
+#define ON_CPUS(pocl_3_1, pocl_7_1, intel) {[POCL_3_1] = (pocl_3_1), [POCL_7_1] = (pocl_7_1), [INTEL_CPU] = (intel)}
+#define TIME(workload, variant) {workload, variant, "time_us"}
+
+#define SPEED_UP(workload, pocl_3_1, pocl_7_1, intel, gpu) \
+    {"speed-up over plain", TIME(workload, "plain"), TIME(workload, "library"), false, \
+     ON_CPUS(pocl_3_1, pocl_7_1, intel)}, \
+    {"speed-up over a CUDA graph", TIME(workload, "cuda-graph"), TIME(workload, "library"), false, \
+     {[NVIDIA] = (gpu)}}
+
+#define NO_LOSS(workload) \
+    {"speed-up of fastest over plain", TIME(workload, "plain"), TIME(workload, "fastest"), false, \
+     ON_CPUS(0.95, 0.95, 0.95)}
+
+#define UNFUSED_COST(workload) \
+    {"unfused, eager over plain", TIME(workload, "eager-unfused"), TIME(workload, "plain"), true, \
+     EVERYWHERE(1.1)}, \
+    {"unfused, native over a command buffer", TIME(workload, "native-unfused"), \
+     TIME(workload, "command-buffer"), true, EVERYWHERE(1.1)}
+
+#define UPDATE_COST(workload) \
+    {"update and launch over launch", TIME(workload, "library-update"), TIME(workload, "library"), true, \
+     EVERYWHERE(1.25)}
+
+#define PER_NODE(workload, limit) \
+    {"us a node", {workload, "library", "node_us"}, {0}, true, {[NVIDIA] = (limit)}}
+
+#define LINEAR(workload, what, metric) \
+    {what " over a tenth of the nodes", {workload "/10000", "library", metric}, \
+     {workload "/1000", "library", metric}, true, EVERYWHERE(12)}, \
+    {what " over a tenth of the nodes", {workload "/100000", "library", metric}, \
+     {workload "/10000", "library", metric}, true, EVERYWHERE(12)}
+
+#define SCALES(workload, node_us) \
+    PER_NODE(workload "/1000", node_us), PER_NODE(workload "/100000", node_us), LINEAR(workload, "time", "time_us")
+
+static const struct target targets[] = {
+    SPEED_UP("fragments", 2, 6, 3, 30),
+    SPEED_UP("fragments-captured", 2, 6, 3, 30),
+    SPEED_UP("chain/256", 6, 6, 6, 3),
+    SPEED_UP("chain/4096", 4, 4, 4, 2),
+    SPEED_UP("stencil", 2.5, 2.5, 2.5, 1.5),
+    SPEED_UP("pointwise", 1.5, 1.5, 1.5, 3),
+    SPEED_UP("fdtd", 2, 2, 2, 1),
+    SPEED_UP("decode", 2, 2, 2, 1),
+    SPEED_UP("conjugate-gradient", 2, 2, 2, 1),
+    NO_LOSS("unfusable"),
+    NO_LOSS("single-node"),
+
+    UNFUSED_COST("fragments"),
+    UNFUSED_COST("chain/256"),
+    UNFUSED_COST("chain/4096"),
+    UNFUSED_COST("stencil"),
+    UNFUSED_COST("pointwise"),
+    UNFUSED_COST("unfusable"),
+    UNFUSED_COST("single-node"),
+
+    SCALES("instantiate-chain", 5),
+    LINEAR("instantiate-chain", "memory", "heap_kib"),
+    SCALES("instantiate-independent", 5),
+    LINEAR("instantiate-independent", "memory", "heap_kib"),
+    UPDATE_COST("update-one/independent"),
+    UPDATE_COST("update-one/chain"),
+    SCALES("exec-update", 1),
+    {"capturing over launching", {"capture", "library", "capture_us"}, {"capture", "library", "launch_us"}, true,
+     EVERYWHERE(1)},
+    /* Under 12 bytes a launch: less than the smallest leak. */
+    {"KiB gained after warm-up", {"update-memory", "library-update", "growth_kib"}, {0}, true, EVERYWHERE(1024)},
+};
+/* clang-format on */
+
+bool targets_next(size_t *next, struct verdict *verdict) {
+    while (*next < sizeof targets / sizeof *targets) {
+        const struct target *target = &targets[(*next)++];
+        double limit = target->limits[bench_device()->driver];
+        double value =
+            results_find(target->figure) / (target->over.workload ? results_find(target->over) : 1);
+        if (limit == 0 || !isfinite(value)) continue;
+        *verdict = (struct verdict){.relation = target->at_most ? "<=" : ">=",
+                                    .limit = limit,
+                                    .value = value,
+                                    .met = target->at_most ? value <= limit : value >= limit};
+        snprintf(verdict->what, sizeof verdict->what, "%s: %s", target->figure.workload, target->what);
+        return true;
+    }
+    return false;
+}
+
+void targets_print(void) {
+    size_t count = 0;
+    size_t met = 0;
+    struct verdict verdict;
+    for (size_t next = 0; targets_next(&next, &verdict); met += verdict.met) {
+        if (count++ == 0) results_heading("targets", 0);
+        printf("  %-6s %8.2f %s %-5g %s\n", verdict.met ? "met" : "MISSED", verdict.value, verdict.relation,
+               verdict.limit, verdict.what);
+    }
+    if (count) printf("  %zu of %zu met\n", met, count);
+}

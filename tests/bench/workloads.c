@@ -1,0 +1,114 @@
+#include "workloads.h"
+
+#include "conjugateGradient/solver.h"
+#include "fdtd/fdtd.h"
+#include "jobs.h"
+#include "transformerDecode/model.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+#define SWEEP_VARIANTS "plain,library,by-hand,cuda-graph"
+#define UPDATE_VARIANTS "plain,library,library-*update,library-unfused,cuda-graph*"
+#define GRAPH_VARIANTS "library,cuda-graph"
+
+/* clang-format off */
+const struct workload workloads[] = {
+    {"fragments", measure_race, job_fragments, INDEPENDENT, {1024, 1000}, .smoke = {600, 12},
+     .by_hand = fragments_by_hand, .times_compilation = true},
+    {"fragments-captured", measure_race, job_fragments, CAPTURED, {1024, 1000},
+     .variants = "plain,library,fastest,cuda-graph"},
+    {"chain/256", measure_race, job_chain, CHAINED, {256, 200}, .smoke = {256, 6}, .by_hand = chain_by_hand},
+    {"chain/4096", measure_race, job_chain, CHAINED, {4096, 200}, .by_hand = chain_by_hand,
+     .times_compilation = true},
+    {"stencil", measure_race, job_stencil, CHAINED, {1500, 200}, .smoke = {300, 4}, .by_hand = stencil_by_hand,
+     .times_compilation = true},
+    {"pointwise", measure_race, job_chain, CHAINED, {1 << 24, 16}, .by_hand = chain_by_hand},
+    {"unfusable", measure_race, job_stencil, CHAINED, {1 << 20, 20}, .by_hand = NULL},
+    {"single-node", measure_race, job_chain, CHAINED, {256, 1}, .by_hand = NULL},
+
+    {"fdtd", measure_race, job_fdtd, CAPTURED, {FDTD_DEFAULT_SIZE, 50}, .times_compilation = true},
+    {"decode", measure_race, job_decode, CHAINED, {MODEL_DEFAULT_LAYERS, 16}, .times_compilation = true},
+    {"conjugate-gradient", measure_race, job_solver, CAPTURED, {SOLVER_DEFAULT_SIDE, 0},
+     .times_compilation = true},
+
+    {"fragments-sweep", measure_race, job_pieces, INDEPENDENT, {1 << 24, 1}, .factors = {1, 16}, .last = 65536,
+     .by_hand = pieces_by_hand, .variants = SWEEP_VARIANTS},
+    {"chain-sweep", measure_race, job_chain, CHAINED, {1 << 8, 200}, .factors = {4, 1}, .last = 1 << 22,
+     .by_hand = chain_by_hand, .variants = SWEEP_VARIANTS},
+    {"stencil-sweep", measure_race, job_stencil, CHAINED, {1 << 8, 200}, .factors = {4, 1}, .last = 1 << 20,
+     .variants = SWEEP_VARIANTS},
+
+    {"update-one/independent", measure_race, job_fragments, INDEPENDENT, {1024, 1000}, .smoke = {600, 12},
+     .variants = UPDATE_VARIANTS},
+    {"update-one/chain", measure_race, job_chain, CHAINED, {256, 1000}, .variants = UPDATE_VARIANTS},
+    {"instantiate-chain", measure_instantiate, job_chain, CHAINED, {256, 1000}, .smoke = {256, 6},
+     .factors = {1, 10}, .last = 100000, .variants = GRAPH_VARIANTS},
+    {"instantiate-independent", measure_instantiate, job_pieces, INDEPENDENT, {100000, 1000},
+     .factors = {1, 10}, .last = 100000, .variants = GRAPH_VARIANTS},
+    {"exec-update", measure_exec_update, job_chain, CHAINED, {256, 1000}, .smoke = {256, 6},
+     .factors = {1, 10}, .last = 100000, .variants = GRAPH_VARIANTS},
+    {"capture", measure_capture, job_chain, CAPTURED, {256, 1000}, .smoke = {256, 6},
+     .variants = GRAPH_VARIANTS},
+    {"update-memory", measure_update_memory, job_chain, CHAINED, {256, 8}, .smoke = {256, 6},
+     .variants = "library-update,cuda-graph-update"},
+    {0},
+};
+/* clang-format on */
+
+bool name_matches(const char *patterns, const char *name) {
+    while (*patterns) {
+        char pattern[128];
+        size_t length = strcspn(patterns, ",");
+        snprintf(pattern, sizeof pattern, "%.*s", (int)length, patterns);
+        if (fnmatch(pattern, name, FNM_LEADING_DIR) == 0) return true;
+        patterns += length + (patterns[length] == ',');
+    }
+    return false;
+}
+
+/* The number that a sweep varies. */
+static int swept(const struct trial *trial) {
+    return trial->workload->factors.size > 1 ? trial->extent.size : trial->extent.count;
+}
+
+static bool advance(struct trial *trial) {
+    if (!trial->workload->last || trial->options->smoke) return false;
+    trial->extent.size *= trial->workload->factors.size;
+    trial->extent.count *= trial->workload->factors.count;
+    return swept(trial) <= trial->workload->last;
+}
+
+size_t for_each_trial(const struct options *options, void (*visit)(const struct trial *trial)) {
+    size_t count = 0;
+    for (const struct workload *workload = workloads; workload->name; workload++) {
+        struct trial trial = {.workload = workload,
+                              .extent = options->smoke ? workload->smoke : workload->extent,
+                              .options = options};
+        if (!trial.extent.size) continue;
+        do {
+            if (workload->last)
+                snprintf(trial.name, sizeof trial.name, "%s/%d", workload->name, swept(&trial));
+            else
+                snprintf(trial.name, sizeof trial.name, "%s", workload->name);
+            if (!name_matches(options->workloads, trial.name)) continue;
+            if (visit) visit(&trial);
+            count++;
+        } while (advance(&trial));
+    }
+    return count;
+}
+
+void trial_describe(const struct trial *trial, struct job *job) {
+    *job = (struct job){.topology = trial->workload->topology};
+    trial->workload->describe(job, trial->extent.size, trial->extent.count);
+}
+
+bool trial_wants(const struct trial *trial, const struct variant *variant) {
+    const struct workload *workload = trial->workload;
+    if (variant->by_hand && !workload->by_hand) return false;
+    if (workload->variants ? !name_matches(workload->variants, variant->name) : variant->on_request)
+        return false;
+    return variant == &variants[0] || name_matches(trial->options->variants, variant->name);
+}
