@@ -1,5 +1,16 @@
 target_sources(graphrt_objects PRIVATE
+  allocate.c
+  capture.c
+  copy.c
+  device.c
+  error.c
+  event.c
+  graph_add.c
+  graph_build.c
+  graph_params.c
+  graph_resources.c
+  module.c
+  stream.c
+  submit.c
+  user_object.c
 )
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/runtime/stream.c)
-  target_sources(graphrt_objects PRIVATE capture.c graph_add.c graph_build.c graph_params.c graph_resources.c user_object.c)
-endif()

@@ -1,6 +1,10 @@
 target_sources(graphrt_objects PRIVATE
+  background.c
   error.c
   handle.c
   heap.c
+  settings.c
   text.c
+  thread.c
+  trace.c
 )

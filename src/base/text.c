@@ -56,3 +56,18 @@ void text_free(struct text *text) {
     heap_free(text->chars);
     *text = (struct text){0};
 }
+
+size_t utf8_length(const char *string) {
+    static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    const unsigned char *bytes = (const unsigned char *)string;
+    if (bytes[0] < 0x80) return 1;
+    if (bytes[0] < 0xC0 || bytes[0] >= 0xF8) return 0;
+    size_t length = 2U + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
+    uint32_t point = bytes[0] & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80) return 0;
+        point = point << 6 | (bytes[i] & 0x3FU);
+    }
+    bool surrogate = point >= 0xD800 && point <= 0xDFFF;
+    return point < least[length] || point > 0x10FFFF || surrogate ? 0 : length;
+}

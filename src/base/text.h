@@ -22,4 +22,7 @@ const char *text_view(const struct text *text);
 grtError_t text_finish(struct text *text, char **string);
 void text_free(struct text *text);
 
+/* The length of the well-formed UTF-8 character that starts a string, or 0. */
+size_t utf8_length(const char *string);
+
 #endif

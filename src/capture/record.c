@@ -127,7 +127,7 @@ grtError_t capture_event_record(const char *call, struct stream *stream, struct 
 
 static grtError_t wait_for_uncaptured(const char *call, struct capture *capture, struct event *event) {
     pthread_mutex_lock(&event->lock);
-    bool recorded = event->latest;
+    bool recorded = event->latest.stream != NULL;
     pthread_mutex_unlock(&event->lock);
     if (!recorded) return grtSuccess;
     error_note("a capturing stream cannot wait for an event that was recorded outside the capture");

@@ -16,6 +16,9 @@ enum memory_model {
     MEMORY_BUFFERS,   /* a reserved host address that stands for a buffer and an offset */
 };
 
+struct module;
+struct stream;
+
 struct device {
     int number;
     cl_platform_id platform;
@@ -23,8 +26,7 @@ struct device {
     char name[256];
     char driver[256]; /* the platform's name and the driver's version */
     unsigned quirks;  /* enum quirk */
-    bool is_cpu;
-    bool runs_native_kernels;
+    bool is_cpu, is_gpu;
     bool takes_spirv;
     bool imported;                   /* lives in a context that the program made */
     cl_uint version;                 /* 120 for OpenCL 1.2 */
@@ -44,6 +46,12 @@ struct device {
     cl_context context; /* shared by the devices of a platform */
     enum memory_model memory_model;
     cl_command_queue service_queue; /* for the library's own short work; holds nothing that waits on users */
+    bool shares_context;            /* with other devices */
+
+    /* Made at first use by the part of the runtime that each belongs to. */
+    struct stream *_Atomic null_stream;
+    struct module *_Atomic row_kernels;
+    cl_kernel address_kernel;
 };
 
 /* Finds the devices, once. Fails with what to install when there are none. */
@@ -58,5 +66,12 @@ grtError_t device_select(int number);
 int device_selected(void);
 /* The device for `id` in `context`. One in a context of the program's own is numbered after the others. */
 grtError_t device_import(cl_context context, cl_device_id id, struct device **device);
+
+/* Fills in what the driver says of `id`. */
+grtError_t device_describe(cl_device_id id, struct device *device);
+/* Every queue of the library's has these, so that one recording suits them all. Profiling costs nothing
+ * until a command is asked for its event. */
+#define QUEUE_PROPERTIES ((cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE)
+grtError_t device_create_queue(const struct device *device, cl_command_queue *queue);
 
 #endif

@@ -26,7 +26,8 @@ struct allocation {
     size_t buffer_offset; /* of base */
     bool addressable;     /* a kernel can dereference `base` itself, without being given `buffer` */
     atomic_bool freed;
-    void *owner; /* ALLOCATION_GRAPH: for the graph layer */
+    atomic_bool owned_by_user; /* grtFree and grtDeviceReset may free it */
+    void *owner;               /* ALLOCATION_GRAPH: for the graph layer */
     struct block *block;
 };
 
@@ -53,6 +54,22 @@ void allocation_release(struct allocation *allocation);
 
 /* Finds the live allocation that holds `pointer` or ends at it. The caller releases it. */
 struct location memory_locate(const void *pointer);
+/* True if `pointer` lies in the library's memory but in no live allocation. */
+bool memory_is_stale(const void *pointer);
+/* Frees what the user allocated on a device. */
+void memory_reset(struct device *device);
+/* Whether commands of `device` can use the allocation. */
+bool device_reaches(const struct device *device, const struct allocation *allocation);
+
+/* Keeps the driver's objects behind a live allocation from going, for as long as a recording names them. */
+struct block *allocation_pin(struct allocation *allocation);
+void block_unpin(struct block *block);
+
+/* A kernel may follow stored pointers into any SVM block, and a driver with memory of its own must be told of
+ * them all. The version changes with the set of blocks, and is always 0 where nothing needs telling. */
+uint64_t memory_declaration_version(const struct device *device);
+grtError_t memory_declare(const struct device *device, cl_kernel kernel);
+
 /* Grows whenever something is freed, so that holders of locations know when to look at `freed`. */
 uint64_t memory_free_epoch(void);
 

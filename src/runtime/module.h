@@ -20,9 +20,13 @@ struct parameter {
     size_t slot;            /* where a kernel_call stores it, in bytes */
 };
 
+static inline bool parameter_is_pointer(const struct parameter *parameter) {
+    return parameter->kind == PARAMETER_GLOBAL || parameter->kind == PARAMETER_CONSTANT;
+}
+
 struct binder;
 
-/* Lives as long as its module, and never changes. */
+/* Lives as long as its module. Its description never changes. */
 struct function {
     struct module *module;
     grtFunction_t handle; /* NULL in the library's own modules */
@@ -34,6 +38,7 @@ struct function {
     size_t required_group[3];  /* zeroes without reqd_work_group_size */
     size_t static_local_bytes; /* of its __local variables */
     struct binder *binder;
+    struct binder *_Atomic offset_binder; /* of its twin; see function_prepare_offsets */
 };
 
 /* What a higher layer has worked out about a module, and keeps with it. */
@@ -49,8 +54,8 @@ struct module {
 
     /* Private. */
     pthread_mutex_t lock;
-    ARRAY(struct function *) functions;
-    struct module *offset_variant;
+    ARRAY(struct function *) functions; /* all of them, from the first look-up on */
+    cl_program offset_program;
     struct {
         void *_Atomic data;
         void (*destroy)(void *data);
@@ -60,11 +65,25 @@ struct module {
 /* Builds OpenCL C. A compile error is grtErrorInvalidImage, with the log. `options` may be NULL. */
 grtError_t module_build(struct device *device, const char *source, const char *options,
                         struct module **module);
+/* Takes over a built program, also on failure. `source` and `options` are copied, and may be NULL. */
+grtError_t module_adopt(struct device *device, cl_program program, const char *source, const char *options,
+                        struct module **module);
 struct module *module_retain(struct module *module);
 /* Accepts NULL. */
 void module_release(struct module *module);
 /* An unknown name is grtErrorNotFound, and the message lists the known ones. */
 grtError_t module_function(struct module *module, const char *name, struct function **function);
+
+/* Builds, once, the function's twin that adds offsets to its pointers; see module_offset_source. */
+grtError_t function_prepare_offsets(struct function *function);
+
+/* Gives the user a handle to the module, which stands for the caller's reference, also on failure. */
+grtError_t module_publish(struct module *module, grtModule_t *handle);
+/* Ends the handles of the module and its functions, and drops that reference. */
+void module_withdraw(struct module *module);
+grtError_t module_from_handle(grtModule_t handle, struct module **module);
+/* The same handle each time. */
+grtError_t function_publish(struct function *function, grtFunction_t *handle);
 
 /* NULL until a note is kept. */
 void *module_note(struct module *module, enum module_note which);

@@ -37,6 +37,7 @@ struct kernel_call {
     unsigned char *arguments; /* see struct parameter */
     cl_kernel bound;          /* a launch in OpenCL's form: a private kernel with its arguments set */
     bool needs_offsets;       /* some pointer is neither an address nor the start of a buffer */
+    cl_mem *views;            /* instead, for a module without source: a sub-buffer for each such pointer */
 };
 
 /* One end of a copy, or the target of a fill. */
@@ -74,6 +75,7 @@ struct op {
     refcount refs;
     enum op_kind kind;
     struct device *device; /* NULL for work that belongs to none */
+    struct op *as_kernel;  /* does the work of a strided copy or fill on the device */
     /* What the op's maker attached: destroyed with the op. For things that it must keep alive. */
     void *attachment;
     void (*destroy_attachment)(void *attachment);
@@ -102,6 +104,10 @@ grtError_t op_from_call(struct function *function, const struct ndrange *range, 
 /* A zeroed op to fill in before it is shared; NULL when memory runs out. Releasing it releases the
  * allocations in its locations. */
 struct op *op_create(enum op_kind kind, struct device *device);
+/* The same, with zeroed room for the function's arguments. Retains its module. */
+struct op *op_create_call(struct function *function, const struct ndrange *range);
+/* Call once the arguments are stored: finds a way to pass pointers into the middle of a buffer. */
+grtError_t op_finish_call(struct op *op);
 /* A reference to the one empty op. */
 struct op *op_empty(void);
 
@@ -111,6 +117,9 @@ void op_release(struct op *op);
 
 /* A kernel, a fill, or a copy within one device's memory: what a command buffer can hold. */
 bool op_is_device_work(const struct op *op);
+/* The op's pointers, by index. Some may be without an allocation. */
+size_t op_location_count(const struct op *op);
+struct location op_location(const struct op *op, size_t index);
 /* Fails, naming the pointer, if the op uses memory that has since been freed. */
 grtError_t op_check_live(const struct op *op);
 /* The kernel's name, or a word for the kind. Lasts as long as the op. */
@@ -119,6 +128,13 @@ const char *op_name(const struct op *op);
 /* Submits a kernel, fill or same-context copy to an in-order queue of the op's device, without flushing.
  * `done` may be NULL. Users' streams take their work through stream.h instead. */
 grtError_t op_enqueue(const struct op *op, cl_command_queue queue, cl_event *done);
+/* Does a copy or fill that no one queue can, and waits for it. */
+grtError_t op_run_on_host(const struct op *op);
+
+/* From the first byte touched to just past the last. */
+static inline size_t pitched_span(const struct pitched *side, grtExtent extent) {
+    return (extent.depth - 1) * side->slice_pitch + (extent.height - 1) * side->row_pitch + extent.width;
+}
 
 static inline const void *call_value(const struct kernel_call *call, size_t parameter) {
     return call->arguments + call->function->parameters[parameter].slot;

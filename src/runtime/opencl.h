@@ -11,9 +11,18 @@
 #endif
 #include <CL/cl.h>
 
+#include "runtime/opencl_turns.h"
+
 const char *cl_status_name(cl_int status);
-/* Notes that `call` failed with `status`, and yields the matching code, never grtSuccess. */
-grtError_t cl_failure(const char *call, cl_int status);
+grtError_t cl_note_failure(const char *call, cl_int status);
+/* CL_COMPLETE, above it while the command is pending, below it if the command failed. */
+cl_int cl_event_status(cl_event event);
+
+/* Notes that `call` failed with `status`, and yields the matching code. */
+static inline grtError_t cl_failure(const char *call, cl_int status) {
+    grtError_t code = cl_note_failure(call, status);
+    return code == grtSuccess ? grtErrorUnknown : code;
+}
 
 static inline grtError_t cl_result(const char *call, cl_int status) {
     return status == CL_SUCCESS ? grtSuccess : cl_failure(call, status);

@@ -11,6 +11,10 @@ enum quirk {
     QUIRK_NO_SUB_BUFFERS = 1 << 3,
     QUIRK_RECORD_NEEDS_LAUNCH = 1 << 4,
     QUIRK_BRANCHED_BARRIERS_CRASH = 1 << 5,
+    QUIRK_NOT_THREAD_SAFE = 1 << 6,
+    QUIRK_SIMULATED_TIME = 1 << 7,
+    QUIRK_EARLY_UPLOADS = 1 << 8,
+    QUIRK_LOW_GROUP_LIMIT = 1 << 9,
 };
 
 /* One observed fault. It applies where every string that is given is part of the device's own. */

@@ -1,0 +1,34 @@
+/* A stretch of memory from the driver, with the address that stands for it under the device's memory model.
+ */
+#ifndef GRT_RUNTIME_BACKING_H
+#define GRT_RUNTIME_BACKING_H
+
+#include "runtime/device.h"
+
+/* Of every allocation, as in HIP. */
+enum { ALLOCATION_ALIGNMENT = 256 };
+
+enum backing_kind {
+    BACKING_SVM,       /* with a buffer over it, since every driver can copy and fill those */
+    BACKING_ADDRESSED, /* a buffer and its address on the device */
+    BACKING_RESERVED,  /* a buffer and an inaccessible range of host addresses */
+    BACKING_PINNED,    /* a mapped buffer, for the host */
+    BACKING_PAGEABLE,  /* ordinary host memory */
+};
+
+struct backing {
+    enum backing_kind kind;
+    struct device *device;
+    char *base; /* aligned */
+    size_t size;
+    cl_mem buffer;
+    void *svm; /* as the driver gave it, at or before base */
+};
+
+grtError_t backing_create(struct device *device, bool for_host, size_t size, struct backing *backing);
+/* Retains `buffer`, and reserves `size` addresses for it. */
+grtError_t backing_import(struct device *device, cl_mem buffer, size_t size, struct backing *backing);
+/* Accepts one that is half made. */
+void backing_destroy(struct backing *backing);
+
+#endif

@@ -1,0 +1,161 @@
+#include "runtime/binder.h"
+
+#include "base/text.h"
+
+struct binder {
+    pthread_mutex_t lock;
+    cl_program program;
+    char *name;
+    cl_kernel shared;
+    /* Private kernels are reused, and released newest first: PoCL searches a list for each one that goes. */
+    ARRAY(cl_kernel) made;
+    ARRAY(cl_kernel) spare;
+
+    /* What `shared` holds, so that an enqueue sets only what differs. A free may have let another
+     * allocation take an old one's place, so it voids this. */
+    bool remembers;
+    uint64_t free_epoch, declaration_version;
+    unsigned char arguments[];
+};
+
+grtError_t binder_create(const struct function *function, cl_program program, const char *prefix,
+                         struct binder **binder) {
+    struct text name = {0};
+    text_printf(&name, "%s%s", prefix, function->name);
+    struct binder *created = name.failed ? NULL : heap_alloc(1, sizeof *created + function->slot_bytes);
+    if (!created) {
+        text_free(&name);
+        return FAIL_NO_MEMORY();
+    }
+    pthread_mutex_init(&created->lock, NULL);
+    created->program = program;
+    created->name = name.chars;
+    *binder = created;
+    return grtSuccess;
+}
+
+void binder_free(struct binder *binder) {
+    if (!binder) return;
+    while (binder->made.count)
+        clReleaseKernel(binder->made.at[--binder->made.count]);
+    ARRAY_FREE(binder->made);
+    ARRAY_FREE(binder->spare);
+    pthread_mutex_destroy(&binder->lock);
+    heap_free(binder->name);
+    heap_free(binder);
+}
+
+static struct binder *binder_of(const struct kernel_call *call) {
+    return call->needs_offsets ? call->function->offset_binder : call->function->binder;
+}
+
+static grtError_t take_kernel(struct binder *binder, cl_kernel *kernel) {
+    if (binder->spare.count) {
+        *kernel = binder->spare.at[--binder->spare.count];
+        return grtSuccess;
+    }
+    /* Room for it among the spares too, so that returning it cannot fail. */
+    size_t count = binder->made.count + 1;
+    if (!ARRAY_RESERVE(binder->made, count) || !ARRAY_RESERVE(binder->spare, count)) return FAIL_NO_MEMORY();
+    cl_int status;
+    cl_kernel created = clCreateKernel(binder->program, binder->name, &status);
+    TRY(cl_result("clCreateKernel", status));
+    *kernel = binder->made.at[binder->made.count++] = created;
+    return grtSuccess;
+}
+
+static grtError_t bind_pointer(cl_kernel kernel, const struct kernel_call *call, cl_uint index,
+                               cl_uint offset_index) {
+    struct location pointer = call_pointer(call, index);
+    const struct allocation *allocation = pointer.allocation;
+    if (call->needs_offsets) {
+        cl_ulong offset = allocation && !allocation->addressable ? location_buffer_offset(pointer) : 0;
+        TRY(CL(clSetKernelArg, kernel, offset_index, sizeof offset, &offset));
+    }
+    if (allocation && allocation->addressable)
+        return CL(clSetKernelArgSVMPointer, kernel, index, pointer.address);
+    cl_mem buffer = allocation ? allocation->buffer : NULL;
+    if (call->views && call->views[index]) buffer = call->views[index];
+    return CL(clSetKernelArg, kernel, index, sizeof(cl_mem), &buffer);
+}
+
+/* `held` is what the kernel object holds already, or NULL. */
+static grtError_t bind(cl_kernel kernel, const struct kernel_call *call, const unsigned char *held) {
+    const struct function *function = call->function;
+    cl_uint offset_index = (cl_uint)function->parameter_count;
+    for (cl_uint i = 0; i < function->parameter_count; i++) {
+        const struct parameter *parameter = &function->parameters[i];
+        bool is_pointer = parameter_is_pointer(parameter);
+        offset_index += is_pointer;
+        size_t bytes = is_pointer ? sizeof(struct location) : parameter->size;
+        if (held && memcmp(held + parameter->slot, call_value(call, i), bytes) == 0) continue;
+        if (is_pointer)
+            TRY(bind_pointer(kernel, call, i, offset_index - 1));
+        else if (parameter->kind == PARAMETER_LOCAL)
+            TRY(CL(clSetKernelArg, kernel, i, call_local_bytes(call, i), NULL));
+        else
+            TRY(CL(clSetKernelArg, kernel, i, parameter->size, call_value(call, i)));
+    }
+    return grtSuccess;
+}
+
+static grtError_t bind_shared(struct binder *binder, const struct kernel_call *call) {
+    const struct device *device = call->function->module->device;
+    uint64_t epoch = memory_free_epoch(), version = memory_declaration_version(device);
+    if (!binder->shared) TRY(take_kernel(binder, &binder->shared));
+    if (version != binder->declaration_version) TRY(memory_declare(device, binder->shared));
+    binder->declaration_version = version;
+
+    bool remembered = binder->remembers && binder->free_epoch == epoch && !call->views;
+    binder->remembers = false;
+    TRY(bind(binder->shared, call, remembered ? binder->arguments : NULL));
+    memcpy(binder->arguments, call->arguments, call->function->slot_bytes);
+    binder->remembers = !call->views;
+    binder->free_epoch = epoch;
+    return grtSuccess;
+}
+
+static grtError_t enqueue(cl_kernel kernel, const struct ndrange *range, cl_command_queue queue,
+                          cl_event *done) {
+    return CL(clEnqueueNDRangeKernel, queue, kernel, range->dims, range_offset(range), range->global,
+              range_local(range), 0, NULL, done);
+}
+
+grtError_t call_enqueue(const struct kernel_call *call, cl_command_queue queue, cl_event *done) {
+    if (call->bound) return enqueue(call->bound, &call->range, queue, done);
+    struct binder *binder = binder_of(call);
+    pthread_mutex_lock(&binder->lock);
+    grtError_t error = bind_shared(binder, call);
+    if (error == grtSuccess) error = enqueue(binder->shared, &call->range, queue, done);
+    pthread_mutex_unlock(&binder->lock);
+    return error == grtSuccess ? error : FAIL(error, "kernel %s: %s", call->function->name, error_cause());
+}
+
+grtError_t call_borrow_kernel(const struct kernel_call *call, cl_kernel *kernel) {
+    if (call->bound) {
+        *kernel = call->bound;
+        return grtSuccess;
+    }
+    const struct device *device = call->function->module->device;
+    struct binder *binder = binder_of(call);
+    cl_kernel taken = NULL;
+    pthread_mutex_lock(&binder->lock);
+    grtError_t error = take_kernel(binder, &taken);
+    pthread_mutex_unlock(&binder->lock);
+    TRY(error);
+    error = bind(taken, call, NULL);
+    if (error == grtSuccess && memory_declaration_version(device)) error = memory_declare(device, taken);
+    if (error == grtSuccess)
+        *kernel = taken;
+    else
+        call_return_kernel(call, taken);
+    return error;
+}
+
+void call_return_kernel(const struct kernel_call *call, cl_kernel kernel) {
+    if (call->bound) return;
+    struct binder *binder = binder_of(call);
+    pthread_mutex_lock(&binder->lock);
+    binder->spare.at[binder->spare.count++] = kernel;
+    pthread_mutex_unlock(&binder->lock);
+}

@@ -1,0 +1,12 @@
+/* Modules from files. */
+#ifndef GRT_RUNTIME_MODULE_FILE_H
+#define GRT_RUNTIME_MODULE_FILE_H
+
+#include "runtime/module.h"
+
+/* Builds OpenCL C or SPIR-V, whichever the file holds. */
+grtError_t module_build_file(struct device *device, const char *path, struct module **module);
+/* Builds SPIR-V. */
+grtError_t module_build_il(struct device *device, const void *spirv, size_t bytes, struct module **module);
+
+#endif

@@ -1,0 +1,82 @@
+#include "runtime/quirks.h"
+
+#include "base/heap.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+static const char pocl[] = "Portable Computing Language";
+static const char branched_barriers[] = "a kernel with barriers in both arms of a branch crashes at launch";
+
+const struct quirk_entry quirk_table[] = {
+    {.flag = QUIRK_COMMAND_BUFFER_LEAKS,
+     .name = "command-buffer-leaks",
+     .platform = "Intel(R) OpenCL",
+     .device_version = "(Build ",
+     .why = "its command buffers leak about 2 KB a command at every launch"},
+    {.flag = QUIRK_BRANCHED_BARRIERS_CRASH,
+     .name = "branched-barriers-crash",
+     .platform = pocl,
+     .platform_version = "PoCL 5.",
+     .why = branched_barriers},
+    {.flag = QUIRK_BRANCHED_BARRIERS_CRASH,
+     .name = "branched-barriers-crash",
+     .platform = pocl,
+     .platform_version = "PoCL 6.",
+     .why = branched_barriers},
+    {.flag = QUIRK_NO_SUB_BUFFERS,
+     .name = "no-sub-buffers",
+     .platform = pocl,
+     .device_version = "remote",
+     .why = "the client crashes at the first use of a sub-buffer"},
+    {.flag = QUIRK_RECORD_NEEDS_LAUNCH,
+     .name = "record-needs-launch",
+     .platform = pocl,
+     .device_version = "remote",
+     .why = "a kernel with scalar arguments cannot be recorded until that kernel object has been enqueued"},
+    {.flag = QUIRK_NO_HOST_GATE,
+     .name = "no-host-gate",
+     .platform = "Oclgrind",
+     .why = "a queue that waits for a user event hangs, so a call that queues a host step waits and runs it"},
+    {.flag = QUIRK_NOT_THREAD_SAFE,
+     .name = "not-thread-safe",
+     .platform = "Oclgrind",
+     .why = "calls from two threads corrupt its state, so threads take turns"},
+    {.flag = QUIRK_SIMULATED_TIME,
+     .name = "simulated-time",
+     .platform = "Oclgrind",
+     .why = "a simulator's timings say nothing of a device, so plans are not timed against each other"},
+    {.flag = QUIRK_BUFFER_ADDRESSES,
+     .name = "buffer-addresses",
+     .platform = "NVIDIA CUDA",
+     .why = "its SVM may be managed memory, but a plain buffer keeps one address that any kernel can use"},
+    {.flag = QUIRK_EARLY_UPLOADS,
+     .name = "early-uploads",
+     .platform = "NVIDIA CUDA",
+     .why = "a small write reads pageable memory when it is submitted, ahead of the commands before it"},
+    {.flag = QUIRK_LOW_GROUP_LIMIT,
+     .name = "low-group-limit",
+     .platform = "NVIDIA CUDA",
+     .why = "every kernel reports a work-group limit of 256, though larger groups launch"},
+};
+const size_t quirk_table_length = COUNT_OF(quirk_table);
+
+static bool mentions(const char *text, const char *part) {
+    return !part || strstr(text, part);
+}
+
+unsigned quirks_match(const char *platform, const char *platform_version, const char *device_version) {
+    unsigned flags = 0;
+    for (const struct quirk_entry *entry = quirk_table; entry < quirk_table + quirk_table_length; entry++)
+        if (mentions(platform, entry->platform) && mentions(platform_version, entry->platform_version) &&
+            mentions(device_version, entry->device_version))
+            flags |= entry->flag;
+    return flags;
+}
+
+const char *quirk_reason(enum quirk flag) {
+    const struct quirk_entry *entry = quirk_table;
+    while (entry->flag != flag)
+        entry++;
+    return entry->why;
+}

@@ -1,0 +1,112 @@
+/* Order between streams: the null-stream rules, and waits for one another. */
+#include "runtime/stream.h"
+
+#include "runtime/gatekeeper.h"
+
+static grtError_t follow_blocking_streams(struct stream *null) {
+    for (struct stream *other = stream_next(NULL); other; other = stream_next(other)) {
+        if (other->device != null->device || other->kind != STREAM_BLOCKING) continue;
+        uint64_t ticket = stream_ticket(other);
+        grtError_t error = ticket > other->followed_by_null ? stream_follow(null, other, ticket) : grtSuccess;
+        if (error != grtSuccess) {
+            stream_release(other);
+            return error;
+        }
+        other->followed_by_null = ticket;
+    }
+    return grtSuccess;
+}
+
+static grtError_t follow_null_stream(struct stream *stream) {
+    struct stream *null = stream->device->null_stream;
+    uint64_t ticket = null ? stream_ticket(null) : 0;
+    if (ticket <= stream->null_followed) return grtSuccess;
+    TRY(stream_follow(stream, null, ticket));
+    stream->null_followed = ticket;
+    return grtSuccess;
+}
+
+grtError_t stream_begin(struct stream *stream) {
+    grtError_t error = grtSuccess;
+    pthread_mutex_lock(&stream->submitting);
+    if (stream->kind == STREAM_NULL) error = follow_blocking_streams(stream);
+    if (stream->kind == STREAM_BLOCKING) error = follow_null_stream(stream);
+    if (error != grtSuccess) stream_end(stream);
+    return error;
+}
+
+void stream_end(struct stream *stream) {
+    pthread_mutex_unlock(&stream->submitting);
+}
+
+void stream_advance(struct stream *stream) {
+    stream->submitted++;
+}
+
+uint64_t stream_watch(struct stream *stream) {
+    return stream->watched = stream->submitted;
+}
+
+static void release_wait(struct host_step *step) {
+    heap_free(step);
+}
+
+/* Takes over the event. */
+static grtError_t wait_on_host(struct stream *stream, cl_event event) {
+    struct host_step *step = NEW(struct host_step);
+    if (!step) {
+        clReleaseEvent(event);
+        return FAIL_NO_MEMORY();
+    }
+    *step = (struct host_step){.release = release_wait, .also_after = event};
+    return stream_host_step(stream, step);
+}
+
+/* Takes over the event. */
+static grtError_t wait_on_queue(struct stream *stream, cl_event event) {
+    /* A watched ticket gets its marker now: one made later would lie behind this wait, which may be long. */
+    cl_event watched;
+    grtError_t error = stream_event_at(stream, stream->watched, &watched);
+    if (watched) clReleaseEvent(watched);
+    if (error == grtSuccess) error = CL(clEnqueueBarrierWithWaitList, stream->queue, 1, &event, NULL);
+    if (error == grtSuccess) stream_advance(stream);
+    clReleaseEvent(event);
+    return error;
+}
+
+grtError_t stream_follow(struct stream *stream, struct stream *other, uint64_t ticket) {
+    if (other == stream || other->completed >= ticket) return grtSuccess;
+    cl_event event;
+    TRY(stream_event_at(other, ticket, &event));
+    if (!event) return grtSuccess;
+    bool behind_host_code = host_code_is_pending();
+    TRY(other->device->context == stream->device->context ? wait_on_queue(stream, event)
+                                                          : wait_on_host(stream, event));
+    if (behind_host_code) stream->host_code_until = stream->submitted;
+    return grtSuccess;
+}
+
+/* The stream waits for the other queue's marker, or its next command could delay the reading. */
+static grtError_t timestamp_on_clock_queue(struct stream *stream, cl_event after, cl_event *event) {
+    if (!stream->clock_queue) TRY(device_create_queue(stream->device, &stream->clock_queue));
+    TRY(CL(clEnqueueMarkerWithWaitList, stream->clock_queue, 1, &after, event));
+    grtError_t error = CL(clFlush, stream->clock_queue);
+    if (error == grtSuccess) {
+        clRetainEvent(*event);
+        error = wait_on_queue(stream, *event);
+    }
+    if (error != grtSuccess) clReleaseEvent(*event);
+    return error;
+}
+
+grtError_t stream_timestamp(struct stream *stream, cl_event *event) {
+    cl_event marker;
+    TRY(stream_mark(stream, &marker));
+    if (stream->properties & CL_QUEUE_PROFILING_ENABLE) {
+        *event = marker;
+        return grtSuccess;
+    }
+    grtError_t error = timestamp_on_clock_queue(stream, marker, event);
+    clReleaseEvent(marker);
+    return error;
+}
