@@ -1,6 +1,3 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/runtime/stream.c)
-  return()
-endif()
 target_sources(graphrt_objects PRIVATE
   arena.c
   clone.c

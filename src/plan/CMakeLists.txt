@@ -1,2 +1,3 @@
 target_sources(graphrt_objects PRIVATE
+  plan.c
 )
