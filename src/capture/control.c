@@ -4,6 +4,8 @@
 #include "capture/capture.h"
 #include "capture/state.h"
 
+#include <stdio.h>
+
 static grtError_t check_nodes(const struct graph *graph, const grtGraphNode_t *nodes, size_t count) {
     REQUIRE(nodes || count == 0, "dependencies is NULL, but its count is %zu", count);
     for (size_t i = 0; i < count; i++) {
@@ -62,7 +64,20 @@ static grtError_t check_joined(struct capture *capture) {
     return grtSuccess;
 }
 
-/* *unwanted is a graph to free once the lock is dropped, since that may run the user's destructors. */
+/* Closes a capture that yields no graph. Returns a graph to free once the lock is dropped, since that may run
+ * the user's destructors. Other captures that are filling it, or its conditional bodies, lose theirs. */
+static struct graph *abandon(struct capture *capture) {
+    struct graph *unwanted = capture->owns_graph ? capture->graph : NULL;
+    capture_close(capture);
+    for (struct capture *other = captures_first(); other; other = other->next) {
+        if (!other->graph || graph_outermost(other->graph) != unwanted) continue;
+        other->graph = NULL;
+        if (!other->breach[0])
+            snprintf(other->breach, sizeof other->breach, "the failure of the capture that owned its graph");
+    }
+    return unwanted;
+}
+
 static grtError_t end_locked(struct stream *stream, grtGraph_t *graph, struct graph **unwanted) {
     struct capture_member *member = stream->capture;
     if (!member) return not_capturing();
@@ -77,8 +92,10 @@ static grtError_t end_locked(struct stream *stream, grtGraph_t *graph, struct gr
     grtError_t error = capture_check_valid(capture);
     if (error == grtSuccess) error = check_joined(capture);
     if (graph) *graph = error == grtSuccess ? capture->graph->handle : NULL;
-    if (error != grtSuccess && capture->owns_graph) *unwanted = capture->graph;
-    capture_close(capture);
+    if (error == grtSuccess)
+        capture_close(capture);
+    else
+        *unwanted = abandon(capture);
     return error;
 }
 
@@ -150,8 +167,7 @@ void capture_forget_stream(struct stream *stream) {
     captures_lock();
     struct capture_member *member = stream->capture;
     if (member && member == member->capture->origin) {
-        if (member->capture->owns_graph) unwanted = member->capture->graph;
-        capture_close(member->capture);
+        unwanted = abandon(member->capture);
     } else if (member) {
         member_drop_stream(member);
     }

@@ -95,7 +95,7 @@ void capture_close(struct capture *capture) {
         heap_free(member);
     }
     frontier_free(&capture->dropped);
-    capture->graph->captures--;
+    if (capture->graph) capture->graph->captures--;
     DL_DELETE(captures, capture);
     open_count--;
     heap_free(capture);

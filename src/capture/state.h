@@ -27,7 +27,7 @@ struct capture {
     unsigned long long id;
     grtStreamCaptureMode mode;
     uint64_t thread;
-    struct graph *graph;
+    struct graph *graph; /* may be NULL once the capture is invalid */
     bool owns_graph;
     struct capture_member *origin;
     struct capture_member *members; /* the origin is the last */
