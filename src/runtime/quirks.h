@@ -15,6 +15,7 @@ enum quirk {
     QUIRK_SIMULATED_TIME = 1 << 7,
     QUIRK_EARLY_UPLOADS = 1 << 8,
     QUIRK_LOW_GROUP_LIMIT = 1 << 9,
+    QUIRK_NO_CALLS_AT_EXIT = 1 << 10,
 };
 
 /* One observed fault. It applies where every string that is given is part of the device's own. */

@@ -63,6 +63,11 @@ static void *poll_waiting(void *unused) {
     return NULL;
 }
 
+static void wait_for_poller(void) {
+    pthread_mutex_lock(&collecting);
+    pthread_mutex_unlock(&collecting);
+}
+
 void retire(struct retiree *retiree, cl_event after, void (*finish)(struct retiree *retiree)) {
     if (!after || cl_event_status(after) <= CL_COMPLETE) {
         finish(retiree);
@@ -75,7 +80,7 @@ void retire(struct retiree *retiree, cl_event after, void (*finish)(struct retir
     *waiting_end = retiree;
     waiting_end = &retiree->next;
     if (!poller_exists) {
-        exit_guard(EXIT_RETIRING, retire_collect);
+        exit_guard(EXIT_RETIRING, wait_for_poller);
         poller_exists = thread_start("graphrt-retire", poll_waiting, NULL) == grtSuccess;
     }
     pthread_mutex_unlock(&lock);

@@ -62,6 +62,8 @@ struct stream {
 
     uint64_t followed_by_null; /* under `submitting` of the null stream: the ticket that it has waited for */
 
+    atomic_bool abandoned; /* by the thread whose own stream it was */
+
     /* Under the list's lock: */
     struct stream *prev, *next;
     uint64_t serial;

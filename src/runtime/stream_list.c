@@ -17,6 +17,7 @@ static uint64_t serials;
 static void drain_at_exit(void) {
     const uint64_t patience = 5000000000U, deadline = clock_now() + patience;
     for (struct stream *stream = stream_next(NULL); stream; stream = stream_next(stream)) {
+        if (stream->device->quirks & QUIRK_NO_CALLS_AT_EXIT) continue;
         uint64_t ticket = stream->submitted;
         while (stream_poll(stream, ticket) == grtErrorNotReady && clock_now() < deadline &&
                !host_code_is_stuck())
@@ -127,15 +128,22 @@ static grtError_t null_stream(struct device *device, struct stream **stream) {
 static _Thread_local ARRAY(struct stream *) thread_streams;
 static pthread_key_t thread_streams_key;
 
-static void close_thread_streams(void *unused) {
+/* An exiting thread has already lost a driver's thread-local state, so it must not call OpenCL. The next
+ * thread that needs a stream closes the ones left behind. */
+static void abandon_thread_streams(void *unused) {
     (void)unused;
     for (size_t i = 0; i < thread_streams.count; i++)
-        stream_close(thread_streams.at[i]);
+        thread_streams.at[i]->abandoned = true;
     ARRAY_FREE(thread_streams);
 }
 
+static void close_abandoned_streams(void) {
+    for (struct stream *stream = stream_next(NULL); stream; stream = stream_next(stream))
+        if (atomic_exchange(&stream->abandoned, false)) stream_close(stream);
+}
+
 static void create_thread_streams_key(void) {
-    pthread_key_create(&thread_streams_key, close_thread_streams);
+    pthread_key_create(&thread_streams_key, abandon_thread_streams);
 }
 
 static grtError_t thread_stream(struct device *device, struct stream **stream) {
@@ -147,6 +155,7 @@ static grtError_t thread_stream(struct device *device, struct stream **stream) {
     if (!ARRAY_RESERVE(thread_streams, thread_streams.count + 1)) return FAIL_NO_MEMORY();
     pthread_once(&once, create_thread_streams_key);
     pthread_setspecific(thread_streams_key, &thread_streams);
+    close_abandoned_streams();
     TRY(stream_create(device, STREAM_BLOCKING, NULL, stream));
     thread_streams.at[thread_streams.count++] = *stream;
     return grtSuccess;
