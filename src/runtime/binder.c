@@ -70,6 +70,7 @@ static grtError_t bind_pointer(cl_kernel kernel, const struct kernel_call *call,
     const struct allocation *allocation = pointer.allocation;
     if (call->needs_offsets) {
         cl_ulong offset = allocation && !allocation->addressable ? location_buffer_offset(pointer) : 0;
+        if (call->views && call->views[index]) offset %= call->function->module->device->buffer_alignment;
         TRY(CL(clSetKernelArg, kernel, offset_index, sizeof offset, &offset));
     }
     if (allocation && allocation->addressable)

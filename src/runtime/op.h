@@ -37,7 +37,7 @@ struct kernel_call {
     unsigned char *arguments; /* see struct parameter */
     cl_kernel bound;          /* a launch in OpenCL's form: a private kernel with its arguments set */
     bool needs_offsets;       /* some pointer is neither an address nor the start of a buffer */
-    cl_mem *views;            /* instead, for a module without source: a sub-buffer for each such pointer */
+    cl_mem *views;            /* sub-buffers: for those without source, and for __constant pointers */
 };
 
 /* One end of a copy, or the target of a fill. */

@@ -114,19 +114,35 @@ static bool is_inside_buffer(struct location location) {
     return location.allocation && !location.allocation->addressable && location_buffer_offset(location) != 0;
 }
 
-static grtError_t create_view(const struct op *op, size_t index, cl_mem *view) {
+/* A driver counts the whole buffer, which may be a slab, against its small constant memory. */
+static bool needs_constant_view(const struct op *op, size_t index) {
+    const struct allocation *allocation = op_location(op, index).allocation;
+    return allocation && !allocation->addressable && allocation->kind != ALLOCATION_IMPORTED &&
+           op->kernel.function->parameters[index].kind == PARAMETER_CONSTANT &&
+           !(op->device->quirks & QUIRK_NO_SUB_BUFFERS);
+}
+
+/* The view starts at an aligned origin. The offset variant adds the rest. */
+static grtError_t create_view(struct op *op, size_t index) {
+    struct kernel_call *call = &op->kernel;
     struct location location = op_location(op, index);
     const struct allocation *allocation = location.allocation;
-    cl_buffer_region region = {location_buffer_offset(location),
-                               (size_t)(allocation->base + allocation->size - location.address)};
-    if (region.origin % op->device->buffer_alignment || (op->device->quirks & QUIRK_NO_SUB_BUFFERS))
+    size_t offset = location_buffer_offset(location), rest = offset % op->device->buffer_alignment;
+    if ((rest && !call->needs_offsets) || (op->device->quirks & QUIRK_NO_SUB_BUFFERS))
         return FAIL(
             grtErrorNotSupported,
             "argument %zu of kernel %s points %zu bytes into a buffer, which on this device needs the "
             "kernel's source: %s",
-            index, op_name(op), region.origin, error_cause());
+            index, op_name(op), offset, error_cause());
+    cl_buffer_region region = {offset - rest,
+                               rest + (size_t)(allocation->base + allocation->size - location.address)};
+    if (needs_constant_view(op, index) && region.size > op->device->constant_memory_bytes)
+        region.size = op->device->constant_memory_bytes;
+    if (!call->views) call->views = NEW_ARRAY(cl_mem, call->function->parameter_count);
+    if (!call->views) return FAIL_NO_MEMORY();
     cl_int status;
-    *view = clCreateSubBuffer(allocation->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+    call->views[index] =
+        clCreateSubBuffer(allocation->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
     return cl_result("clCreateSubBuffer", status);
 }
 
@@ -135,15 +151,15 @@ grtError_t op_finish_call(struct op *op) {
     size_t count = call->function->parameter_count, first = 0;
     while (first < count && !is_inside_buffer(op_location(op, first)))
         first++;
-    if (first == count) return grtSuccess;
-
-    grtError_t error = function_prepare_offsets(call->function);
-    call->needs_offsets = error == grtSuccess;
-    if (error != grtErrorNotSupported && error != grtErrorInvalidImage) return error;
-    call->views = NEW_ARRAY(cl_mem, count);
-    if (!call->views) return FAIL_NO_MEMORY();
-    for (size_t i = first; i < count; i++)
-        if (is_inside_buffer(op_location(op, i))) TRY(create_view(op, i, &call->views[i]));
+    if (first < count) {
+        grtError_t error = function_prepare_offsets(call->function);
+        if (error != grtSuccess && error != grtErrorNotSupported && error != grtErrorInvalidImage)
+            return error;
+        call->needs_offsets = error == grtSuccess;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (needs_constant_view(op, i) || (!call->needs_offsets && is_inside_buffer(op_location(op, i))))
+            TRY(create_view(op, i));
     return grtSuccess;
 }
 
