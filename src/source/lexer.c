@@ -21,6 +21,13 @@ static const char *read_character(const char *from, char *character) {
     return from + 1;
 }
 
+bool has_trigraph(const char *text) {
+    char character;
+    for (; *text; text++)
+        if (read_character(text, &character) - text == 3) return true;
+    return false;
+}
+
 /* After a backslash: the start of the next line, if only blanks lie between. */
 static const char *after_splice(const char *from) {
     from += strspn(from, " \t\f\v");

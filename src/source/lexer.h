@@ -34,6 +34,7 @@ void lexer_advance(struct lexer *lexer);
 bool lexer_take_header_name(struct lexer *lexer);
 void lexer_close(struct lexer *lexer);
 
+bool has_trigraph(const char *text);
 /* The ordinary spelling of a digraph, or NULL. */
 const char *lexeme_digraph(const struct lexeme *lexeme);
 /* Digraphs count as what they stand for. */

@@ -55,6 +55,8 @@ static grtError_t emit(struct preprocessor *pp, const struct pp_token *from) {
     struct symbol *symbol = from->symbol;
     if (from->kind == TOKEN_OTHER || pp_is(from, "#") || pp_is(from, "##"))
         return PP_DECLINE(pp, "%s is not a token of OpenCL C", symbol->text);
+    if (from->kind > TOKEN_NUMBER && has_trigraph(symbol->text))
+        return PP_DECLINE(pp, "%s would be read as a trigraph if it were printed", symbol->text);
     if (symbol->is_claimed && !symbol->is_unmasked) {
         symbol->is_unmasked = true;
         if (!ARRAY_PUSH(unit->unmasked, (uint32_t)unit->tokens.count)) return FAIL_NO_MEMORY();
@@ -74,8 +76,10 @@ static grtError_t emit(struct preprocessor *pp, const struct pp_token *from) {
 static grtError_t emit_pragma(struct preprocessor *pp, const struct pp_token *first, struct pp_slice rest) {
     struct text text = {0};
     struct pp_token token;
-    for (size_t i = 0; i < rest.count; i++)
+    for (size_t i = 0; i < rest.count; i++) {
+        if (rest.at[i].kind == TOKEN_OTHER) return grtSuccess; /* no compiler acts on such a pragma */
         TRY(pp_spend(pp, rest.at[i].symbol->length));
+    }
     text_printf(&text, "#pragma %s", first->symbol->text);
     for (size_t i = 0; i < rest.count; i++)
         text_printf(&text, " %s", rest.at[i].symbol->text);
@@ -84,9 +88,7 @@ static grtError_t emit_pragma(struct preprocessor *pp, const struct pp_token *fi
 }
 
 grtError_t pp_pragma(struct preprocessor *pp, struct pp_slice words) {
-    if (!words.count) return grtSuccess;
-    for (size_t i = 0; i < words.count; i++)
-        if (words.at[i].kind == TOKEN_OTHER) return grtSuccess; /* no compiler acts on such a pragma */
+    if (!words.count || words.at[0].kind != TOKEN_NAME) return grtSuccess;
     const char *first = words.at[0].symbol->text;
     struct pp_slice rest = {words.at + 1, words.count - 1};
     if (is_one_of(first, "message region endregion mark")) return grtSuccess;
