@@ -5,6 +5,8 @@ target_sources(graphrt_objects PRIVATE
   device.c
   error.c
   event.c
+  exec.c
+  exec_update.c
   graph_add.c
   graph_build.c
   graph_params.c

@@ -131,6 +131,14 @@ void lease_release(struct lease *lease) {
     heap_free(lease);
 }
 
+bool lease_is_empty(const struct lease *lease) {
+    return !lease->claim && !lease->conditions.count && !lease->user_objects.held.count;
+}
+
+bool lease_tracks_launches(const struct lease *lease) {
+    return lease->claim != NULL;
+}
+
 grtError_t lease_share_user_objects(const struct lease *lease, struct graph *graph) {
     for (size_t i = 0; i < lease->user_objects.held.count; i++)
         TRY(graph_retain_user_object(graph, lease->user_objects.held.at[i], 1));

@@ -15,6 +15,10 @@ grtError_t lease_take(struct graph *graph, const struct lease *replaces, struct 
 void lease_end(struct lease *lease);
 /* After lease_end, once no launch is queued. May run user objects' destructors. Accepts NULL. */
 void lease_release(struct lease *lease);
+/* True if it holds nothing that a queued launch could need. */
+bool lease_is_empty(const struct lease *lease);
+/* False if lease_note_launch would do nothing, so that a launch need not make an event for it. */
+bool lease_tracks_launches(const struct lease *lease);
 /* Gives `graph` references of its own to the lease's user objects, for a captured launch. */
 grtError_t lease_share_user_objects(const struct lease *lease, struct graph *graph);
 

@@ -97,6 +97,32 @@ void op_release(struct op *op) {
     }
 }
 
+static bool same_side(const struct pitched *a, const struct pitched *b) {
+    return a->first.address == b->first.address && a->first.allocation == b->first.allocation &&
+           a->row_pitch == b->row_pitch && a->slice_pitch == b->slice_pitch;
+}
+
+static bool same_call(const struct kernel_call *a, const struct kernel_call *b) {
+    return !a->bound && !b->bound && a->function == b->function && a->range.dims == b->range.dims &&
+           memcmp(a->arguments, b->arguments, a->function->slot_bytes) == 0 &&
+           memcmp(a->range.offset, b->range.offset, sizeof a->range.offset) == 0 &&
+           memcmp(a->range.global, b->range.global, sizeof a->range.global) == 0 &&
+           memcmp(a->range.local, b->range.local, sizeof a->range.local) == 0;
+}
+
+bool op_equals(const struct op *a, const struct op *b) {
+    if (a == b) return true;
+    if (a->kind != b->kind || a->attachment || b->attachment) return false;
+    if (a->kind == OP_KERNEL) return same_call(&a->kernel, &b->kernel);
+    if (a->kind == OP_COPY)
+        return same_side(&a->copy.to, &b->copy.to) && same_side(&a->copy.from, &b->copy.from) &&
+               a->copy.one_dimensional == b->copy.one_dimensional &&
+               memcmp(&a->copy.extent, &b->copy.extent, sizeof(grtExtent)) == 0;
+    return a->kind == OP_FILL && same_side(&a->fill.to, &b->fill.to) &&
+           a->fill.row_bytes == b->fill.row_bytes && a->fill.pattern == b->fill.pattern &&
+           a->fill.pattern_bytes == b->fill.pattern_bytes && a->fill.given.height == b->fill.given.height;
+}
+
 bool op_is_device_work(const struct op *op) {
     if (op->kind != OP_COPY) return op->kind == OP_KERNEL || (op->kind == OP_FILL && op->device);
     return op->copy.direction == grtMemcpyDeviceToDevice &&

@@ -115,6 +115,8 @@ struct op *op_retain(struct op *op);
 /* Accepts NULL. */
 void op_release(struct op *op);
 
+/* True if two ops are sure to do the same work. */
+bool op_equals(const struct op *a, const struct op *b);
 /* A kernel, a fill, or a copy within one device's memory: what a command buffer can hold. */
 bool op_is_device_work(const struct op *op);
 /* The op's pointers, by index. Some may be without an allocation. */
@@ -130,6 +132,14 @@ const char *op_name(const struct op *op);
 grtError_t op_enqueue(const struct op *op, cl_command_queue queue, cl_event *done);
 /* Does a copy or fill that no one queue can, and waits for it. */
 grtError_t op_run_on_host(const struct op *op);
+
+static inline grtMemcpy3DParms linear_copy_params(void *to, const void *from, size_t bytes,
+                                                  grtMemcpyKind kind) {
+    return (grtMemcpy3DParms){.srcPtr = make_grtPitchedPtr((void *)from, bytes, bytes, 1),
+                              .dstPtr = make_grtPitchedPtr(to, bytes, bytes, 1),
+                              .extent = make_grtExtent(bytes, 1, 1),
+                              .kind = kind};
+}
 
 /* From the first byte touched to just past the last. */
 static inline size_t pitched_span(const struct pitched *side, grtExtent extent) {

@@ -162,10 +162,7 @@ grtError_t op_from_copy_params(const grtMemcpy3DParms *params, struct op **op) {
 }
 
 grtError_t op_from_linear_copy(void *to, const void *from, size_t bytes, grtMemcpyKind kind, struct op **op) {
-    grtMemcpy3DParms params = {.srcPtr = make_grtPitchedPtr((void *)from, bytes, bytes, 1),
-                               .dstPtr = make_grtPitchedPtr(to, bytes, bytes, 1),
-                               .extent = make_grtExtent(bytes, 1, 1),
-                               .kind = kind};
+    grtMemcpy3DParms params = linear_copy_params(to, from, bytes, kind);
     return op_from_copy_params(&params, op);
 }
 

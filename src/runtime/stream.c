@@ -86,6 +86,14 @@ grtError_t stream_follow(struct stream *stream, struct stream *other, uint64_t t
     return grtSuccess;
 }
 
+grtError_t stream_follow_event(struct stream *stream, cl_event event) {
+    cl_context context;
+    if (cl_event_status(event) <= CL_COMPLETE) return grtSuccess;
+    TRY(CL(clGetEventInfo, event, CL_EVENT_CONTEXT, sizeof(cl_context), &context, NULL));
+    clRetainEvent(event);
+    return context == stream->device->context ? wait_on_queue(stream, event) : wait_on_host(stream, event);
+}
+
 /* The stream waits for the other queue's marker, or its next command could delay the reading. */
 static grtError_t timestamp_on_clock_queue(struct stream *stream, cl_event after, cl_event *event) {
     if (!stream->clock_queue) TRY(device_create_queue(stream->device, &stream->clock_queue));

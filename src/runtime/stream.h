@@ -109,6 +109,8 @@ void stream_advance(struct stream *stream);
 uint64_t stream_watch(struct stream *stream);
 /* Later work waits for `other` to reach `ticket`. */
 grtError_t stream_follow(struct stream *stream, struct stream *other, uint64_t ticket);
+/* Later work waits for an event of any context. */
+grtError_t stream_follow_event(struct stream *stream, cl_event event);
 
 /* Work for the host that the stream waits for. Embed it in an object of its own. */
 struct host_step {

@@ -1,0 +1,115 @@
+/* Conditional nodes. OpenCL cannot branch between commands, so unless the optimiser has moved the loop onto
+ * the device, the stream's host thread reads the value and launches the bodies on a lane. */
+#include "exec/launch.h"
+
+#include "base/thread.h"
+
+static struct scope *body_of(const struct launch *launch, uint32_t node, uint32_t index) {
+    return launch->scopes[entry_inner(&launch->exec->outline, node, index)->plan - launch->first_plan];
+}
+
+static grtError_t read_value(const struct launch *launch, const struct condition *condition,
+                             uint32_t *value) {
+    if (process_is_exiting()) return FAIL(grtErrorLaunchFailure, "the process is exiting");
+    struct stream *stream;
+    TRY(launch_lane(launch, condition->value.allocation->device, &stream));
+    if (stream != launch->stream) TRY(stream_synchronize(launch->stream));
+    return CL(clEnqueueReadBuffer, stream->queue, condition->value.allocation->buffer, CL_TRUE,
+              location_buffer_offset(condition->value), sizeof *value, value, 0, NULL, NULL);
+}
+
+/* A loop on the device is timed against the whole loop on the host, not against one pass of it. */
+static grtError_t run_whole_loop(const struct launch *launch, struct scope *body) {
+    struct way way = scope_begin(body, launch->stream);
+    grtError_t error = grtSuccess;
+    for (uint32_t again = 1; again && error == grtSuccess;) {
+        error = launch_way(launch, body, way);
+        if (error == grtSuccess) error = read_value(launch, &body->loop->condition, &again);
+    }
+    scope_end(body, launch->stream);
+    return error;
+}
+
+static grtError_t run_body(const struct launch *launch, struct scope *body) {
+    pthread_mutex_lock(&body->lock);
+    scope_refresh(body);
+    grtError_t error =
+        launch_on_device(launch, body, scope_can_loop_on_device(body) ? run_whole_loop : launch_scope);
+    pthread_mutex_unlock(&body->lock);
+    return error;
+}
+
+/* On a host thread. */
+static grtError_t decide_and_run(const struct launch *launch, const struct condition *condition,
+                                 uint32_t node) {
+    for (uint32_t value;;) {
+        TRY(read_value(launch, condition, &value));
+        uint32_t chosen = condition->kind == CONDITION_SWITCH ? value : value == 0;
+        if (chosen >= condition->body_count) return grtSuccess;
+        TRY(run_body(launch, body_of(launch, node, chosen)));
+        if (condition->kind != CONDITION_WHILE) return grtSuccess;
+    }
+}
+
+struct queued_conditional {
+    struct host_step step;
+    struct launch launch;
+    struct op *op;
+    uint32_t node;
+    uint32_t scope_count;
+    struct scope *scopes[]; /* retained: its bodies, and theirs */
+};
+
+static grtError_t run_queued(struct host_step *step) {
+    struct queued_conditional *queued = CONTAINER_OF(step, struct queued_conditional, step);
+    grtError_t error = decide_and_run(&queued->launch, &queued->op->condition, queued->node);
+    if (error == grtSuccess) return stream_synchronize(queued->launch.stream);
+    clFinish(queued->launch.stream->queue);
+    return FAIL(error, "conditional node %u: %s", queued->node, error_cause());
+}
+
+static void release_queued(struct host_step *step) {
+    struct queued_conditional *queued = CONTAINER_OF(step, struct queued_conditional, step);
+    body_of(&queued->launch, queued->node, 0)->queued_runs--;
+    for (uint32_t i = 0; i < queued->scope_count; i++)
+        scope_release(queued->scopes[i]);
+    op_release(queued->op);
+    heap_free(queued);
+}
+
+static grtError_t queue_conditional(const struct launch *launch, const struct step *step) {
+    const struct outline *outline = &launch->exec->outline;
+    uint32_t first = entry_inner(outline, step->node, 0)->plan;
+    uint32_t count = entry_inner(outline, step->node, step->op->condition.body_count - 1)->plans_end - first;
+    struct launch later = {.exec = launch->exec, .first_plan = first, .driven_from = launch->stream->device};
+    TRY(launch_lane(&later, step->op->condition.value.allocation->device, &later.stream));
+    struct queued_conditional *queued = heap_alloc(1, sizeof *queued + count * sizeof(struct scope *));
+    if (!queued) return FAIL_NO_MEMORY();
+    later.scopes = queued->scopes;
+    *queued = (struct queued_conditional){
+        {.run = run_queued, .release = release_queued}, later, op_retain(step->op), step->node, count};
+    for (uint32_t i = 0; i < count; i++) {
+        queued->scopes[i] = launch->scopes[first + i];
+        ref_take(&queued->scopes[i]->refs);
+    }
+    body_of(launch, step->node, 0)->queued_runs++;
+    return stream_host_step(launch->stream, &queued->step);
+}
+
+/* Only when no earlier launch has yet to run the body, since its runs must be submitted in order. */
+static bool loop_on_device(const struct launch *launch, struct scope *body, grtError_t *error) {
+    if (!body->loop || body->queued_runs) return false;
+    pthread_mutex_lock(&body->lock);
+    scope_refresh(body);
+    bool possible = scope_can_loop_on_device(body) && !scope_is_being_timed(body);
+    if (possible) *error = launch_on_device(launch, body, launch_scope);
+    pthread_mutex_unlock(&body->lock);
+    return possible;
+}
+
+grtError_t launch_conditional(const struct launch *launch, const struct step *step) {
+    grtError_t error = grtSuccess;
+    if (loop_on_device(launch, body_of(launch, step->node, 0), &error)) return error;
+    return launch->driven_from ? decide_and_run(launch, &step->op->condition, step->node)
+                               : queue_conditional(launch, step);
+}

@@ -1,0 +1,227 @@
+/* An executable's making, its end, and what can be asked of it. */
+#include "exec/exec.h"
+
+#include "base/handle.h"
+#include "base/trace.h"
+
+grtError_t held_lease_take(struct graph *graph, const struct lease *replaces, uint32_t node,
+                           struct held_lease **held) {
+    struct held_lease *created = NEW(struct held_lease);
+    grtError_t error = created ? lease_take(graph, replaces, &created->lease) : FAIL_NO_MEMORY();
+    if (error != grtSuccess) {
+        heap_free(created);
+        return error;
+    }
+    created->node = node;
+    *held = created;
+    return grtSuccess;
+}
+
+static void free_held_lease(struct retiree *retiree) {
+    struct held_lease *held = CONTAINER_OF(retiree, struct held_lease, retiree);
+    lease_release(held->lease);
+    heap_free(held);
+}
+
+void held_lease_drop(struct exec *exec, struct held_lease *held) {
+    lease_end(held->lease);
+    if (exec->last_stream && !lease_is_empty(held->lease))
+        stream_retire(exec->last_stream, exec->last_ticket, &held->retiree, free_held_lease);
+    else
+        free_held_lease(&held->retiree);
+}
+
+static void free_exec(struct retiree *retiree) {
+    struct exec *exec = CONTAINER_OF(retiree, struct exec, retiree);
+    for (uint32_t i = 0; exec->scopes && i < exec->outline.plan_count; i++)
+        scope_release(exec->scopes[i]);
+    for (struct held_lease *held = exec->leases, *next; held; held = next) {
+        next = held->next;
+        free_held_lease(&held->retiree);
+    }
+    for (size_t i = 0; i < exec->lanes.count; i++)
+        stream_close(exec->lanes.at[i].stream);
+    ARRAY_FREE(exec->lanes);
+    stream_release(exec->last_stream);
+    outline_free(&exec->outline);
+    heap_free(exec->scopes);
+    heap_free(exec->entries_by_handle);
+    pthread_mutex_destroy(&exec->lock);
+    pthread_mutex_destroy(&exec->lanes_lock);
+    heap_free(exec);
+}
+
+void exec_destroy(struct exec *exec) {
+    handle_close(exec->handle);
+    if (exec->leases) lease_end(exec->leases->lease);
+    if (exec->last_stream)
+        stream_retire(exec->last_stream, exec->last_ticket, &exec->retiree, free_exec);
+    else
+        free_exec(&exec->retiree);
+}
+
+static grtError_t check_plan_memory(const struct plan *plan, uint32_t *culprit) {
+    for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
+        if (step->disabled || op_check_live(step->op) == grtSuccess) continue;
+        *culprit = step->node;
+        return FAIL(grtErrorInvalidValue, "node %u: %s", step->node, error_cause());
+    }
+    return grtSuccess;
+}
+
+grtError_t exec_check_memory(struct exec *exec) {
+    uint64_t now = memory_free_epoch() + 1;
+    uint32_t culprit;
+    for (uint32_t i = 0; exec->memory_checked != now && i < exec->outline.plan_count; i++)
+        TRY(check_plan_memory(exec->scopes[i]->plan, &culprit));
+    exec->memory_checked = now;
+    return grtSuccess;
+}
+
+/* Takes over the plan. Outer parts come first, so a body finds its conditional in a finished scope. */
+static grtError_t add_scope(struct exec *exec, const struct part *part, struct plan *plan,
+                            struct settings settings, grtGraphNode_t *culprit) {
+    struct device *home = NULL;
+    uint32_t node = NO_NODE;
+    grtError_t error = device_peek(device_selected(), &home);
+    if (error == grtSuccess) error = check_plan_memory(plan, &node);
+    if (error != grtSuccess) {
+        if (node != NO_NODE) *culprit = exec->outline.entries.at[node].handle;
+        plan_free(plan);
+        return error;
+    }
+    for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++)
+        exec->has_event_nodes |= step->op->kind == OP_EVENT_RECORD || step->op->kind == OP_EVENT_WAIT;
+    struct op *owner = part->owner == NO_NODE ? NULL : exec_step(exec, part->owner)->op;
+    struct op *loop = owner && owner->condition.kind == CONDITION_WHILE ? owner : NULL;
+    return scope_create(plan, loop, home, settings, &exec->scopes[part->plan]);
+}
+
+static grtError_t assemble(struct exec *exec, struct graph *graph, struct settings settings,
+                           grtGraphNode_t *culprit, grtGraphInstantiateResult *result) {
+    struct plan **plans;
+    TRY(held_lease_take(graph, NULL, NO_NODE, &exec->leases));
+    exec->memory_checked = memory_free_epoch() + 1;
+    grtError_t error = outline_build(graph, &exec->outline, &plans, culprit);
+    if (*culprit) *result = grtGraphInstantiateInvalidStructure;
+    TRY(error);
+
+    exec->scopes = NEW_ARRAY(struct scope *, exec->outline.plan_count);
+    if (!exec->scopes) error = FAIL_NO_MEMORY();
+    for (size_t i = 0; i < exec->outline.parts.count; i++) {
+        const struct part *part = &exec->outline.parts.at[i];
+        struct plan *plan = plans[part->plan];
+        plans[part->plan] = NULL;
+        if (plan && error == grtSuccess)
+            error = add_scope(exec, part, plan, settings, culprit);
+        else
+            plan_free(plan);
+    }
+    heap_free(plans);
+    TRY(error);
+    exec->handle = handle_open(HANDLE_EXEC, exec);
+    return exec->handle ? grtSuccess : FAIL_NO_MEMORY();
+}
+
+static void log_instantiation(struct exec *exec) {
+    grtGraphExecInfo info;
+    const struct scope *scope = exec->scopes[0];
+    const struct device *device = scope->plain.schedule.device ? scope->plain.schedule.device : scope->home;
+    exec_describe(exec, &info);
+    log_line("instantiated %zu nodes on %s: %zu dispatches in %zu segments, fusion %s, %s back end (%s)",
+             info.nodes, device->name, info.dispatches, info.segments, scope->settings.fusion ? "on" : "off",
+             info.backend == grtGraphBackendNative ? "native" : "eager", info.reason);
+}
+
+grtError_t exec_create(struct graph *graph, unsigned long long flags, struct exec **exec,
+                       grtGraphNode_t *culprit, grtGraphInstantiateResult *result) {
+    struct settings settings;
+    uint64_t began = trace_begin();
+    *culprit = NULL;
+    *result = grtGraphInstantiateError;
+    TRY(settings_read(&settings));
+    struct exec *created = NEW(struct exec);
+    if (!created) return FAIL_NO_MEMORY();
+    pthread_mutex_init(&created->lock, NULL);
+    pthread_mutex_init(&created->lanes_lock, NULL);
+    created->flags = flags;
+    grtError_t error = assemble(created, graph, settings, culprit, result);
+    if (error != grtSuccess) {
+        exec_destroy(created);
+        return error;
+    }
+    if (settings.log >= LOG_INFO) log_instantiation(created);
+    trace_end(began, "instantiate", NULL);
+    *result = grtGraphInstantiateSuccess;
+    *exec = created;
+    return grtSuccess;
+}
+
+grtError_t exec_lock(grtGraphExec_t handle, struct exec **exec) {
+    *exec = handle_find(HANDLE_EXEC, handle);
+    REQUIRE(*exec, "the executable handle is %s", handle_fault(HANDLE_EXEC, handle));
+    pthread_mutex_lock(&(*exec)->lock);
+    return grtSuccess;
+}
+
+grtError_t exec_unlock(struct exec *exec, grtError_t result) {
+    pthread_mutex_unlock(&exec->lock);
+    return result;
+}
+
+void exec_upload(struct exec *exec) {
+    uint64_t began = trace_begin();
+    for (uint32_t i = 0; i < exec->outline.plan_count; i++)
+        scope_await_fusion(exec->scopes[i]);
+    trace_end(began, "upload", NULL);
+}
+
+void exec_describe(struct exec *exec, grtGraphExecInfo *info) {
+    *info = (grtGraphExecInfo){
+        .backend = grtGraphBackendNative, .nodes = exec->outline.work_nodes, .reason = exec->reason};
+    for (uint32_t i = 0; i < exec->outline.plan_count; i++) {
+        const struct scope_summary *summary = scope_summarize(exec->scopes[i]);
+        info->dispatches += summary->dispatches;
+        info->segments += summary->segments;
+        if (i > 0 && (summary->is_native || info->backend == grtGraphBackendEager)) continue;
+        info->backend = summary->is_native ? grtGraphBackendNative : grtGraphBackendEager;
+        memcpy(exec->reason, summary->reason, REASON_BYTES);
+    }
+}
+
+static grtError_t copy_steps(const struct plan *plan, struct graph *graph, struct node **nodes,
+                             struct node **after) {
+    for (uint32_t i = 0; i < plan->count; i++) {
+        const struct step *step = &plan->steps[i];
+        if (step->op->kind == OP_ALLOC || step->op->kind == OP_FREE || step->op->kind == OP_CONDITIONAL)
+            return FAIL(grtErrorNotSupported,
+                        "a graph with %s nodes cannot be a child, so its launch cannot be captured",
+                        op_name(step->op));
+        size_t count;
+        const uint32_t *preds = plan_preds(plan, i, &count);
+        for (size_t j = 0; j < count; j++)
+            after[j] = nodes[preds[j]];
+        struct op *op = step->disabled ? op_empty() : op_retain(step->op);
+        grtError_t error = graph_add_op(graph, op, after, count, &nodes[i]);
+        op_release(op);
+        TRY(error);
+    }
+    return grtSuccess;
+}
+
+grtError_t exec_to_graph(void *exec, struct graph **graph) {
+    const struct exec *source = exec;
+    const struct plan *plan = source->scopes[0]->plan;
+    struct graph *created;
+    TRY(graph_create(&created));
+    struct node **nodes = NEW_ARRAY(struct node *, 2 * (size_t)plan->count);
+    grtError_t error = nodes ? copy_steps(plan, created, nodes, nodes + plan->count) : FAIL_NO_MEMORY();
+    for (const struct held_lease *held = source->leases; held && error == grtSuccess; held = held->next)
+        error = lease_share_user_objects(held->lease, created);
+    heap_free(nodes);
+    if (error == grtSuccess)
+        *graph = created;
+    else
+        graph_free(created);
+    return error;
+}

@@ -1,0 +1,79 @@
+/* Executables. Calls on one must not overlap; its lock makes that safe for launches all the same. */
+#ifndef GRT_EXEC_EXEC_H
+#define GRT_EXEC_EXEC_H
+
+#include "exec/scope.h"
+#include "graph/lease.h"
+#include "plan/outline.h"
+
+#include <graphrt/graph_types.h>
+
+/* A stream of the executable's own, for work that cannot go to the stream it was launched on. */
+struct lane {
+    const struct device *driven_from; /* the device whose conditionals use it; NULL for the launch itself */
+    struct stream *stream;
+};
+
+/* A lease, for the graph that last supplied this node's insides; NO_NODE for the whole executable's. */
+struct held_lease {
+    struct retiree retiree;
+    struct lease *lease;
+    uint32_t node;
+    struct held_lease *next;
+};
+
+struct exec {
+    struct retiree retiree;
+    grtGraphExec_t handle;
+    pthread_mutex_t lock;
+    unsigned long long flags;
+    struct outline outline;
+    struct scope **scopes;       /* for each plan of the outline */
+    struct held_lease *leases;   /* the whole executable's first */
+    uint32_t *entries_by_handle; /* a hash table, made at the first update of a node */
+    size_t handle_slots;
+    bool has_event_nodes;
+    uint64_t memory_checked; /* the free epoch at which all its memory was live, plus one; 0 to check again */
+    char reason[REASON_BYTES];
+
+    struct stream *last_stream; /* of the latest launch */
+    uint64_t last_ticket;
+    bool follows_predecessor;
+    pthread_mutex_t lanes_lock;
+    ARRAY(struct lane) lanes;
+};
+
+/* On failure, *culprit is the node at fault if one is, and *result says what kind of failure it was. */
+grtError_t exec_create(struct graph *graph, unsigned long long flags, struct exec **exec,
+                       grtGraphNode_t *culprit, grtGraphInstantiateResult *result);
+/* Ends the handle at once, and the rest after the last launch. */
+void exec_destroy(struct exec *exec);
+/* Finds and locks it. A bad handle is grtErrorInvalidValue. */
+grtError_t exec_lock(grtGraphExec_t handle, struct exec **exec);
+/* Passes `result` on. */
+grtError_t exec_unlock(struct exec *exec, grtError_t result);
+
+void exec_upload(struct exec *exec);
+void exec_describe(struct exec *exec, grtGraphExecInfo *info);
+/* Fails if an enabled node uses memory that has been freed. */
+grtError_t exec_check_memory(struct exec *exec);
+/* A new graph that does what a launch would, for capture_graph_launch. */
+grtError_t exec_to_graph(void *exec, struct graph **graph);
+
+/* A lease that the executable does not hold yet. */
+grtError_t held_lease_take(struct graph *graph, const struct lease *replaces, uint32_t node,
+                           struct held_lease **held);
+/* Gives it up once the launches so far are done. */
+void held_lease_drop(struct exec *exec, struct held_lease *held);
+
+static inline const struct step *exec_step(const struct exec *exec, uint32_t node) {
+    return &exec->scopes[entry_part(&exec->outline, node)->plan]
+                ->plan->steps[exec->outline.entries.at[node].step];
+}
+
+/* launch.c */
+grtError_t exec_launch(struct exec *exec, struct stream *stream);
+/* picture.c */
+grtError_t exec_draw(struct exec *exec, const char *path, unsigned flags);
+
+#endif

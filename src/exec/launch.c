@@ -1,0 +1,205 @@
+/* Puts an executable's stages on streams. */
+#include "exec/launch.h"
+
+#include "base/trace.h"
+#include "runtime/event.h"
+
+static grtError_t find_or_add_lane(struct exec *exec, const struct device *driven_from, struct device *device,
+                                   struct stream **lane) {
+    for (size_t i = 0; i < exec->lanes.count; i++) {
+        *lane = exec->lanes.at[i].stream;
+        if (exec->lanes.at[i].driven_from == driven_from && (*lane)->device == device) return grtSuccess;
+    }
+    if (!ARRAY_RESERVE(exec->lanes, exec->lanes.count + 1)) return FAIL_NO_MEMORY();
+    TRY(stream_create(device, STREAM_INTERNAL, NULL, lane));
+    exec->lanes.at[exec->lanes.count++] = (struct lane){driven_from, *lane};
+    return grtSuccess;
+}
+
+grtError_t launch_lane(const struct launch *launch, struct device *device, struct stream **lane) {
+    pthread_mutex_lock(&launch->exec->lanes_lock);
+    grtError_t error = find_or_add_lane(launch->exec, launch->driven_from, device, lane);
+    pthread_mutex_unlock(&launch->exec->lanes_lock);
+    return error;
+}
+
+/* The launch as it goes on for `device`, which may be NULL. */
+static grtError_t move_to(const struct launch *launch, struct device *device, struct launch *moved) {
+    *moved = *launch;
+    return !device || device == launch->stream->device ? grtSuccess
+                                                       : launch_lane(launch, device, &moved->stream);
+}
+
+static grtError_t follow_all(struct stream *stream, struct stream *other) {
+    return stream == other ? grtSuccess : stream_follow(stream, other, stream_ticket(other));
+}
+
+static grtError_t run_segment(struct stream *stream, struct scope *scope, struct way way, size_t index) {
+    const struct route *route = scope_route(scope, way);
+    struct segment segment = route_segment(route, &route->schedule.stages.at[index]);
+    const struct backend *backend = way.native ? &command_buffer_backend : &eager_backend;
+    struct device_span *span = trace_enabled() ? device_span_begin(stream, scope, way, &segment) : NULL;
+    grtError_t error = backend->launch(way.native ? route->programs[index] : NULL, &segment,
+                                       (struct target){stream->queue, stream->properties});
+    stream_advance(stream);
+    if (span) device_span_end(span, stream);
+    return error;
+}
+
+static grtError_t run_stage(const struct launch *launch, struct scope *scope, struct way way, size_t index) {
+    const struct route *route = scope_route(scope, way);
+    const struct stage *stage = &route->schedule.stages.at[index];
+    if (stage->is_segment) return run_segment(launch->stream, scope, way, index);
+    for (uint32_t i = stage->first; i < stage->first + stage->count; i++) {
+        const struct step *step = &route->plan->steps[route->schedule.order[i]];
+        if (step->disabled) continue;
+        TRY(step->op->kind == OP_CONDITIONAL ? launch_conditional(launch, step)
+                                             : stream_enqueue(launch->stream, step->op));
+    }
+    return grtSuccess;
+}
+
+/* Makes a marker now, so that whoever waits for this stage does not also wait for later ones. */
+static grtError_t mark_stage(struct stream *stream, uint64_t *ticket) {
+    cl_event marker;
+    *ticket = stream_ticket(stream);
+    TRY(stream_event_at(stream, *ticket, &marker));
+    if (marker) clReleaseEvent(marker);
+    return grtSuccess;
+}
+
+static grtError_t run_across_devices(const struct launch *launch, struct scope *scope, struct way way) {
+    const struct route *route = scope_route(scope, way);
+    const struct schedule *schedule = &route->schedule;
+    struct launch here, there;
+    uint64_t start;
+    TRY(mark_stage(launch->stream, &start));
+    for (size_t i = 0; i < schedule->stages.count; i++) {
+        const struct stage *stage = &schedule->stages.at[i];
+        TRY(move_to(launch, stage->device, &here));
+        if (stage->wait_count == 0) TRY(stream_follow(here.stream, launch->stream, start));
+        for (uint32_t j = 0; j < stage->wait_count; j++) {
+            uint32_t other = schedule->waits.at[stage->first_wait + j];
+            TRY(move_to(launch, schedule->stages.at[other].device, &there));
+            TRY(stream_follow(here.stream, there.stream, route->tickets[other]));
+        }
+        TRY(run_stage(&here, scope, way, i));
+        TRY(mark_stage(here.stream, &route->tickets[i]));
+    }
+    return grtSuccess;
+}
+
+static grtError_t join_lanes(const struct launch *launch) {
+    struct exec *exec = launch->exec;
+    for (size_t i = 0;; i++) {
+        pthread_mutex_lock(&exec->lanes_lock);
+        struct lane lane = i < exec->lanes.count ? exec->lanes.at[i] : (struct lane){0};
+        pthread_mutex_unlock(&exec->lanes_lock);
+        if (!lane.stream) return grtSuccess;
+        if (lane.driven_from == launch->driven_from) TRY(follow_all(launch->stream, lane.stream));
+    }
+}
+
+static grtError_t run_stages(const struct launch *launch, struct scope *scope, struct way way) {
+    const struct schedule *schedule = &scope_route(scope, way)->schedule;
+    if (schedule->spans_devices) {
+        grtError_t error = run_across_devices(launch, scope, way), joined = join_lanes(launch);
+        return error == grtSuccess ? joined : error;
+    }
+    for (size_t i = 0; i < schedule->stages.count; i++)
+        TRY(run_stage(launch, scope, way, i));
+    return grtSuccess;
+}
+
+static void note_launch(struct stream *stream, struct stream **last_stream, uint64_t *last_ticket) {
+    if (*last_stream != stream) {
+        stream_release(*last_stream);
+        *last_stream = stream_retain(stream);
+    }
+    *last_ticket = stream_watch(stream);
+}
+
+grtError_t launch_way(const struct launch *launch, struct scope *scope, struct way way) {
+    if (!way.fused) return run_stages(launch, scope, way);
+    struct fused *fused = scope->fused;
+    bool idle = !fused->last_stream || stream_reached(fused->last_stream, fused->last_ticket);
+    grtError_t error = fusion_before_launch(fused->fusion, launch->stream->queue, idle);
+    stream_advance(launch->stream);
+    if (error == grtSuccess) error = run_stages(launch, scope, way);
+    note_launch(launch->stream, &fused->last_stream, &fused->last_ticket);
+    return error;
+}
+
+grtError_t launch_on_device(const struct launch *launch, struct scope *scope,
+                            grtError_t (*body)(const struct launch *, struct scope *)) {
+    const struct schedule *schedule = &scope->plain.schedule;
+    struct launch moved;
+    TRY(move_to(launch, schedule->spans_devices ? NULL : schedule->device, &moved));
+    TRY(follow_all(moved.stream, launch->stream));
+    grtError_t error = body(&moved, scope), joined = follow_all(launch->stream, moved.stream);
+    return error == grtSuccess ? joined : error;
+}
+
+grtError_t launch_scope(const struct launch *launch, struct scope *scope) {
+    struct way way = scope_begin(scope, launch->stream);
+    grtError_t error = launch_way(launch, scope, way);
+    scope_end(scope, launch->stream);
+    return error;
+}
+
+static grtError_t check_events(const struct scope *scope) {
+    const struct schedule *schedule = &scope->plain.schedule;
+    for (const struct stage *stage = schedule->stages.at;
+         stage < schedule->stages.at + schedule->stages.count; stage++)
+        for (uint32_t i = 0; !stage->is_segment && i < stage->count; i++) {
+            const struct step *step = &scope->plan->steps[schedule->order[stage->first + i]];
+            struct event *event;
+            if (step->op->kind != OP_EVENT_RECORD && step->op->kind != OP_EVENT_WAIT) continue;
+            REQUIRE(event_from_handle(step->op->event, &event) == grtSuccess,
+                    "the event of node %u has been destroyed", step->node);
+        }
+    return grtSuccess;
+}
+
+static grtError_t follow_earlier_launches(struct exec *exec, struct stream *stream) {
+    cl_event predecessor = exec->follows_predecessor ? NULL : lease_predecessor(exec->leases->lease);
+    if (predecessor) TRY(stream_follow_event(stream, predecessor));
+    exec->follows_predecessor = true;
+    return exec->last_stream ? stream_follow(stream, exec->last_stream, exec->last_ticket) : grtSuccess;
+}
+
+static grtError_t submit(struct exec *exec, struct stream *stream) {
+    struct lease *lease = exec->leases->lease;
+    size_t reset_count;
+    struct op *const *resets = lease_resets(lease, &reset_count);
+    for (size_t i = 0; i < reset_count; i++)
+        TRY(stream_enqueue(stream, resets[i]));
+
+    /* No other thread ever uses the outermost scope, so the executable's lock stands for its own. */
+    scope_refresh(exec->scopes[0]);
+    TRY(launch_on_device(&(struct launch){.exec = exec, .scopes = exec->scopes, .stream = stream},
+                         exec->scopes[0], launch_scope));
+    if (!lease_tracks_launches(lease)) return CL(clFlush, stream->queue);
+
+    cl_event done;
+    TRY(stream_event_at(stream, stream->submitted, &done));
+    lease_note_launch(lease, done);
+    if (done) clReleaseEvent(done);
+    return grtSuccess;
+}
+
+grtError_t exec_launch(struct exec *exec, struct stream *stream) {
+    uint64_t began = trace_begin();
+    TRY(exec_check_memory(exec));
+    if (exec->has_event_nodes) TRY(check_events(exec->scopes[0]));
+    TRY(lease_check_launch(exec->leases->lease, exec->flags & grtGraphInstantiateFlagAutoFreeOnLaunch));
+    TRY(stream_begin(stream));
+    grtError_t error = follow_earlier_launches(exec, stream);
+    if (error == grtSuccess) {
+        error = submit(exec, stream);
+        note_launch(stream, &exec->last_stream, &exec->last_ticket);
+    }
+    stream_end(stream);
+    trace_end(began, "launch", NULL);
+    return error;
+}
