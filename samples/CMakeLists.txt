@@ -1,0 +1,36 @@
+include(GraphrtEmbed)
+
+add_library(sample_common STATIC common/command_line.c common/launch_list.c common/loaded_list.c common/sample.c)
+target_include_directories(sample_common PUBLIC common)
+target_link_libraries(sample_common PUBLIC graphrt::graphrt m)
+
+# The three real programs' kernels and launches, which the benchmark runs too.
+add_library(sample_programs STATIC
+  conjugateGradient/solver.c conjugateGradient/while_graph.c fdtd/fdtd.c transformerDecode/model.c)
+graphrt_embed_kernels(sample_programs conjugateGradient/solver.cl fdtd/fdtd.cl transformerDecode/decode.cl)
+target_include_directories(sample_programs PUBLIC .)
+target_link_libraries(sample_programs PUBLIC sample_common)
+
+add_library(sample_matrix_market STATIC conjugateGradient/matrix_market.c)
+target_include_directories(sample_matrix_market PUBLIC .)
+
+# add_sample(NAME file...) builds the files of the folder NAME, and embeds those that hold kernels.
+function(add_sample name)
+  list(TRANSFORM ARGN PREPEND ${name}/ OUTPUT_VARIABLE sources)
+  set(kernels ${sources})
+  list(FILTER kernels INCLUDE REGEX "\\.cl$")
+  add_executable(${name} ${sources})
+  graphrt_embed_kernels(${name} ${kernels})
+  target_link_libraries(${name} PRIVATE sample_programs)
+endfunction()
+
+add_sample(graphMatrixMultiply main.c multiply.cl)
+add_sample(graph main.c reduce.cl)
+add_sample(fragments main.c saxpy.cl)
+add_sample(fdtd main.c picture.c reference.c)
+add_sample(transformerDecode main.c reference.c)
+add_sample(conjugateGradient main.c problem.c)
+target_link_libraries(conjugateGradient PRIVATE sample_matrix_market)
+if(CMAKE_CXX_COMPILER)
+  add_sample(hipNames main.cpp oscillators.cl)
+endif()
