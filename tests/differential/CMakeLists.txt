@@ -1,0 +1,16 @@
+add_library(differential_harness STATIC campaign.c describe.c generate.c integers.c nodes.c program.c reference.c snippets.c
+                                        subject.c trial.c)
+target_link_libraries(differential_harness PUBLIC graphrt_test_support graphrt::graphrt OpenCL::OpenCL)
+
+add_executable(differential main.c)
+target_link_libraries(differential PRIVATE differential_harness)
+
+graphrt_add_suite(differential GROUPS generated.c corpus.c LIBRARIES differential_harness NOT_DRIVERS oclgrind)
+# Oclgrind only logs what its checks find.
+if(oclgrind IN_LIST GRAPHRT_DRIVERS)
+  add_test(NAME differential_checked.oclgrind COMMAND oclgrind --data-races $<TARGET_FILE:test_differential>)
+  set_tests_properties(differential_checked.oclgrind PROPERTIES
+                       LABELS "differential;oclgrind" TIMEOUT 600
+                       FAIL_REGULAR_EXPRESSION "data race;Invalid (read|write);[Dd]ivergence;Unaligned;OCLGRIND FATAL")
+endif()
+configure_file(corpus.cl corpus.cl COPYONLY)
