@@ -64,7 +64,7 @@ static grtError_t run_queued(struct host_step *step) {
     struct queued_conditional *queued = CONTAINER_OF(step, struct queued_conditional, step);
     grtError_t error = decide_and_run(&queued->launch, &queued->op->condition, queued->node);
     if (error == grtSuccess) return stream_synchronize(queued->launch.stream);
-    clFinish(queued->launch.stream->queue);
+    cl_finish(queued->launch.stream->queue);
     return FAIL(error, "conditional node %u: %s", queued->node, error_cause());
 }
 

@@ -90,7 +90,7 @@ void backing_destroy(struct backing *backing) {
     cl_command_queue queue = backing->device->service_queue;
     if (backing->base && backing->kind == BACKING_PINNED) {
         clEnqueueUnmapMemObject(queue, backing->buffer, backing->base, 0, NULL, NULL);
-        clFinish(queue);
+        cl_finish(queue);
     }
     if (backing->base && (backing->kind == BACKING_RESERVED || backing->kind == BACKING_PAGEABLE))
         munmap(backing->base, backing->size);

@@ -12,7 +12,7 @@ struct gatekeeper {
 };
 
 static grtError_t await(cl_event event) {
-    cl_int status = event ? clWaitForEvents(1, &event) : CL_SUCCESS;
+    cl_int status = event ? cl_wait(event) : CL_SUCCESS;
     return status == CL_SUCCESS
                ? grtSuccess
                : FAIL(grtErrorLaunchFailure, "the work before a host step failed with %s (%d)",

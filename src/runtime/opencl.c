@@ -76,6 +76,18 @@ cl_int cl_event_status(cl_event event) {
     return asked == CL_SUCCESS ? status : CL_QUEUED;
 }
 
+cl_int cl_finish(cl_command_queue queue) {
+    cl_int status = clFinish(queue);
+    if (status != CL_SUCCESS) clFinish(queue);
+    return status;
+}
+
+cl_int cl_wait(cl_event event) {
+    cl_int status = clWaitForEvents(1, &event);
+    if (status != CL_SUCCESS) clWaitForEvents(1, &event);
+    return status;
+}
+
 bool cl_turns_needed;
 static pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 

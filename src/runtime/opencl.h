@@ -17,6 +17,10 @@ const char *cl_status_name(cl_int status);
 grtError_t cl_note_failure(const char *call, cl_int status);
 /* CL_COMPLETE, above it while the command is pending, below it if the command failed. */
 cl_int cl_event_status(cl_event event);
+/* clFinish and clWaitForEvents. A wait that the driver refuses leaves the work running on memory that the
+ * caller is about to free, so these wait once more before they report it. */
+cl_int cl_finish(cl_command_queue queue);
+cl_int cl_wait(cl_event event);
 
 /* Notes that `call` failed with `status`, and yields the matching code. */
 static inline grtError_t cl_failure(const char *call, cl_int status) {

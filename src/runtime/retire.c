@@ -16,13 +16,24 @@ static struct retiree *waiting, **waiting_end = &waiting;
 static atomic_size_t unfinished;
 static bool poller_exists;
 
+static bool is_due(struct retiree *retiree) {
+    if (retiree->find_event && !retiree->find_event(retiree, &retiree->after)) return false;
+    retiree->find_event = NULL;
+    return !retiree->after || cl_event_status(retiree->after) <= CL_COMPLETE;
+}
+
+static void conclude(struct retiree *retiree) {
+    if (retiree->after) clReleaseEvent(retiree->after);
+    retiree->finish(retiree);
+}
+
 static struct retiree *take_due(void) {
     struct retiree *due = NULL, **due_end = &due;
     pthread_mutex_lock(&lock);
     waiting_end = &waiting;
     while (*waiting_end) {
         struct retiree *retiree = *waiting_end;
-        if (cl_event_status(retiree->after) > CL_COMPLETE) {
+        if (!is_due(retiree)) {
             waiting_end = &retiree->next;
             continue;
         }
@@ -40,8 +51,7 @@ void retire_collect(void) {
     pthread_mutex_lock(&collecting);
     for (struct retiree *retiree = take_due(), *next; retiree; retiree = next) {
         next = retiree->next;
-        clReleaseEvent(retiree->after);
-        retiree->finish(retiree);
+        conclude(retiree);
         unfinished--;
     }
     pthread_mutex_unlock(&collecting);
@@ -68,13 +78,11 @@ static void wait_for_poller(void) {
     pthread_mutex_unlock(&collecting);
 }
 
-void retire(struct retiree *retiree, cl_event after, void (*finish)(struct retiree *retiree)) {
-    if (!after || cl_event_status(after) <= CL_COMPLETE) {
-        finish(retiree);
+void retire_later(struct retiree *retiree) {
+    if (is_due(retiree)) {
+        conclude(retiree);
         return;
     }
-    clRetainEvent(after);
-    *retiree = (struct retiree){.finish = finish, .after = after};
     pthread_mutex_lock(&lock);
     unfinished++;
     *waiting_end = retiree;
@@ -85,4 +93,10 @@ void retire(struct retiree *retiree, cl_event after, void (*finish)(struct retir
     }
     pthread_mutex_unlock(&lock);
     pthread_cond_signal(&added);
+}
+
+void retire(struct retiree *retiree, cl_event after, void (*finish)(struct retiree *retiree)) {
+    if (after) clRetainEvent(after);
+    *retiree = (struct retiree){.finish = finish, .after = after};
+    retire_later(retiree);
 }

@@ -137,8 +137,7 @@ bool stream_reached(struct stream *stream, uint64_t ticket);
 grtError_t stream_event_at(struct stream *stream, uint64_t ticket, cl_event *event);
 /* Always a new marker, after the work so far. */
 grtError_t stream_mark(struct stream *stream, cl_event *event);
-/* Retires once the work up to `ticket` is done. If the driver gives no event, waits for the stream instead.
- */
+/* Retires once the work up to `ticket` is done. */
 void stream_retire(struct stream *stream, uint64_t ticket, struct retiree *retiree,
                    void (*finish)(struct retiree *));
 

@@ -108,12 +108,21 @@ grtError_t stream_mark(struct stream *stream, cl_event *event) {
     return error;
 }
 
+/* The retiree holds the stream until there is an event, or no need of one. */
+static bool find_retiree_event(struct retiree *retiree, cl_event *after) {
+    struct stream *stream = retiree->source;
+    if (stream_event_at(stream, retiree->ticket, after) != grtSuccess) return false;
+    stream_release(stream);
+    return true;
+}
+
 void stream_retire(struct stream *stream, uint64_t ticket, struct retiree *retiree,
                    void (*finish)(struct retiree *)) {
-    cl_event after;
-    if (stream_event_at(stream, ticket, &after) != grtSuccess) clFinish(stream->queue);
-    retire(retiree, after, finish);
-    if (after) clReleaseEvent(after);
+    *retiree = (struct retiree){.finish = finish,
+                                .find_event = find_retiree_event,
+                                .source = stream_retain(stream),
+                                .ticket = ticket};
+    retire_later(retiree);
 }
 
 /* Ends a wait that has seen the work up to `ticket` end, with `status`. */
@@ -134,7 +143,7 @@ static grtError_t conclude(struct stream *stream, uint64_t ticket, cl_int status
 grtError_t stream_wait(struct stream *stream, uint64_t ticket) {
     cl_event event;
     TRY(stream_event_at(stream, ticket, &event));
-    cl_int status = event ? clWaitForEvents(1, &event) : CL_SUCCESS;
+    cl_int status = event ? cl_wait(event) : CL_SUCCESS;
     if (event) clReleaseEvent(event);
     return conclude(stream, ticket, status);
 }
@@ -154,7 +163,7 @@ grtError_t stream_poll(struct stream *stream, uint64_t ticket) {
 
 static grtError_t finish(struct stream *stream) {
     uint64_t ticket = stream->submitted;
-    return conclude(stream, ticket, clFinish(stream->queue));
+    return conclude(stream, ticket, cl_finish(stream->queue));
 }
 
 static grtError_t poll_all(struct stream *stream) {
