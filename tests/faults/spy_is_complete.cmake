@@ -1,0 +1,10 @@
+# Fails if the library calls an OpenCL function that the spy does not see.
+execute_process(COMMAND ${NM} --undefined-only ${LIBRARY} OUTPUT_VARIABLE symbols)
+string(REGEX MATCHALL "cl[A-Z][A-Za-z]+" called "${symbols}")
+if(NOT called)
+  message(FATAL_ERROR "${NM} found no OpenCL call in ${LIBRARY}")
+endif()
+list(REMOVE_ITEM called ${SPIED})
+if(called)
+  message(FATAL_ERROR "Add these to tests/faults/spied_calls.h: ${called}")
+endif()
