@@ -1,0 +1,15 @@
+# The suite starts these programs, and judges how they end.
+add_executable(process_child child.c)
+target_link_libraries(process_child PRIVATE runtime_kernels graphrt_test_support graphrt::graphrt)
+graphrt_add_suite(process GROUPS lifetime.c environment.c SOURCES programs.c BACKENDS auto)
+add_dependencies(test_process process_child)
+
+if(BUILD_SHARED_LIBS)
+  add_library(process_plugin MODULE child.c)
+  target_link_libraries(process_plugin PRIVATE runtime_kernels graphrt_test_support graphrt::graphrt)
+  add_executable(process_host host.c)
+  target_link_libraries(process_host PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+  add_dependencies(test_process process_plugin process_host)
+endif()
+
+graphrt_add_suite(soak GROUPS soak.c LIBRARIES runtime_kernels NOT_DRIVERS "^(oclgrind|pocl-[56])")
