@@ -21,3 +21,8 @@ foreach(program consumer_c consumer_cxx)
   target_compile_options(${program} PRIVATE -Wall -Wextra -pedantic -Werror)
   target_link_libraries(${program} PRIVATE graphrt::graphrt)
 endforeach()
+
+if(WITH_SAMPLES)
+  list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/../../cmake)
+  add_subdirectory(../../samples samples)
+endif()

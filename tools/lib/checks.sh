@@ -36,7 +36,8 @@ command_sanitize() {
     local kind driver kinds=(address thread) suppressions=$PWD/tests/sanitizers
     if (($#)); then kinds=("$1"); fi
     driver=$(choose_driver pocl-7.1 system-pocl)
-    export ASAN_OPTIONS=detect_stack_use_after_return=1:allocator_may_return_null=1
+    # LLVM replaces the signal stack of a thread that compiles, which ASan would then try to unmap.
+    export ASAN_OPTIONS=detect_stack_use_after_return=1:allocator_may_return_null=1:use_sigaltstack=0
     export LSAN_OPTIONS=suppressions=$suppressions/leaks.txt:print_suppressions=0
     export UBSAN_OPTIONS=print_stacktrace=1
     export TSAN_OPTIONS=suppressions=$suppressions/races.txt:halt_on_error=1:allocator_may_return_null=1
