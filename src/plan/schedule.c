@@ -1,7 +1,9 @@
 #include "plan/schedule.h"
 
 /* Time is cut into phases that go round the kinds of step: host steps, then each device's work. A step takes
- * the first phase of its kind that is not before any of its predecessors. */
+ * the first phase of its kind that is not before any of its predecessors. Each kind has two phases in a row,
+ * and host steps that can block take the second, so that an event record does not wait for those beside it.
+ */
 struct sorting {
     ARRAY(struct device *) devices;
     uint32_t *phase; /* of each step, and later its stage */
@@ -48,7 +50,9 @@ static grtError_t assign_phases(const struct plan *plan, struct sorting *sorting
         REQUIRE(phase < UINT32_MAX / 2, "the graph moves between devices too many times");
         if (!does_nothing(op)) {
             uint32_t kind = op_is_device_work(op) ? device_index(sorting, op->device) + 1 : 0;
-            phase += (kind + kinds - phase % kinds) % kinds;
+            uint32_t turns = (kind + kinds - phase / 2 % kinds) % kinds;
+            if (turns) phase = 2 * (phase / 2 + turns);
+            if (kind == 0 && op->kind != OP_EVENT_RECORD) phase |= 1;
         }
         sorting->phase[i] = phase;
         if (phase > sorting->last_phase) sorting->last_phase = phase;
