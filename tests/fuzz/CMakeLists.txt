@@ -19,3 +19,4 @@ graphrt_add_fuzzer(source source.c source_input.c)
 
 graphrt_add_fuzzer(matrix_market matrix_market.c ${PROJECT_SOURCE_DIR}/samples/conjugateGradient/matrix_market.c)
 target_include_directories(fuzz_matrix_market PRIVATE ${PROJECT_SOURCE_DIR}/samples)
+graphrt_add_fuzzer(api api.c)
