@@ -57,15 +57,19 @@ const char *command_line_word(struct command_line *line, const char *fallback) {
     return take(line->rest);
 }
 
-int command_line_number(struct command_line *line, const char *what, int least, int most, int fallback) {
-    const char *word = command_line_word(line, NULL);
-    if (!word) return fallback;
+int command_line_parse(const struct command_line *line, const char *word, const char *what, int least,
+                       int most) {
     char *end = NULL;
     long long number = strtoll(word, &end, 10);
     if (end == word || *end || number < least || number > most)
         command_line_refuse(line, "%s must be a whole number from %d to %d, not '%s'", what, least, most,
                             word);
     return (int)number;
+}
+
+int command_line_number(struct command_line *line, const char *what, int least, int most, int fallback) {
+    const char *word = command_line_word(line, NULL);
+    return word ? command_line_parse(line, word, what, least, most) : fallback;
 }
 
 void command_line_end(const struct command_line *line) {

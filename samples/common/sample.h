@@ -38,6 +38,9 @@ const char *command_line_option(struct command_line *line, const char *name, con
 /* Takes the next argument, if there is one. */
 const char *command_line_word(struct command_line *line, const char *fallback);
 int command_line_number(struct command_line *line, const char *what, int least, int most, int fallback);
+/* The number in a word already taken. */
+int command_line_parse(const struct command_line *line, const char *word, const char *what, int least,
+                       int most);
 /* Refuses what is left over. */
 void command_line_end(const struct command_line *line);
 __attribute__((noreturn, format(printf, 2, 3))) void command_line_refuse(const struct command_line *line,

@@ -34,3 +34,9 @@ endif()
 
 # The benchmark chooses the back end of each variant itself.
 graphrt_add_test(bench COMMAND graphrt-bench --smoke BACKENDS auto)
+
+find_program(GRAPHRT_PYTHON python3)
+if(GRAPHRT_PYTHON)
+  graphrt_add_test(bench_report COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-report $<TARGET_FILE:graphrt-bench>
+                   DRIVERS system-pocl BACKENDS auto)
+endif()

@@ -12,6 +12,7 @@ static const char usage[] =
     "graphrt-bench [OPTION...] [WORKLOADS]\n"
     "  WORKLOADS        wildcards parted by commas, such as 'chain,stencil*'; all by default\n"
     "  --variants LIST  the same for variants; plain always runs\n"
+    "  --passes N       time each race N times over, however long that takes\n"
     "  --json FILE      also write the figures there\n"
     "  --compilation    time compilation from a cold cache, as a run of all workloads does\n"
     "  --smoke          tiny sizes, to check the bytes and not the times\n"
@@ -45,9 +46,11 @@ int main(int argc, char **argv) {
     struct command_line line = command_line_begin(argc, argv, usage);
     struct options options = {.variants = command_line_option(&line, "--variants", "*")};
     const char *json_path = command_line_option(&line, "--json", NULL);
+    const char *passes = command_line_option(&line, "--passes", NULL);
     bool compilation = command_line_flag(&line, "--compilation");
     bool list = command_line_flag(&line, "--list");
     options.smoke = command_line_flag(&line, "--smoke");
+    options.passes = passes ? command_line_parse(&line, passes, "N", 1, 100000) : options.smoke;
     const char *chosen = command_line_word(&line, NULL);
     options.workloads = chosen ? chosen : "*";
     command_line_end(&line);

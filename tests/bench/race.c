@@ -13,7 +13,7 @@ static const double burst_seconds = 2e-3;
 
 struct runner {
     struct entrant entrant;
-    double times[MOST_PASSES * LONGEST_BURST];
+    double *times;
     size_t count;
     double latest;
 };
@@ -43,6 +43,7 @@ static void take_turn(struct runner *runner) {
     if (runner->latest < 5 * burst_seconds) entrant_run(&runner->entrant);
     double spent = 0;
     for (int i = 0; i < LONGEST_BURST && spent < burst_seconds; i++) {
+        runner->times = sample_grow(runner->times, runner->count, sizeof *runner->times);
         runner->times[runner->count++] = runner->latest = entrant_run(&runner->entrant);
         spent += runner->latest;
     }
@@ -59,11 +60,11 @@ static void run_pass(struct race *race, size_t *order, unsigned *seed) {
         take_turn(&race->runners[order[i]]);
 }
 
-static void run_passes(struct race *race, int most) {
+static void run_passes(struct race *race, int fewest, int most) {
     size_t *order = sample_allocate(race->count, sizeof *order);
     unsigned seed = 1;
     double deadline = sample_seconds() + patience_seconds;
-    for (int pass = 0; pass < most && (pass < FEWEST_PASSES || sample_seconds() < deadline); pass++)
+    for (int pass = 0; pass < most && (pass < fewest || sample_seconds() < deadline); pass++)
         run_pass(race, order, &seed);
     free(order);
 }
@@ -101,7 +102,8 @@ void measure_race(const struct trial *trial) {
     if (!race.count || race.runners[0].entrant.variant != &variants[0])
         sample_fail("the baseline did not run");
 
-    run_passes(&race, trial->options->smoke ? 1 : MOST_PASSES);
+    int passes = trial->options->passes;
+    run_passes(&race, passes ? passes : FEWEST_PASSES, passes ? passes : MOST_PASSES);
 
     /* Checked last, so that the plan checked is the plan that was timed. */
     struct snapshot expected = entrant_outcome(&race.runners[0].entrant);
@@ -109,6 +111,7 @@ void measure_race(const struct trial *trial) {
         struct runner *runner = &race.runners[i];
         report(trial->name, runner, i ? check_outcome(&runner->entrant, expected) : "the baseline");
         entrant_close(&runner->entrant);
+        free(runner->times);
     }
     free(expected.bytes);
     free(race.runners);

@@ -32,6 +32,7 @@ extern const struct workload workloads[];
 /* What the command line asks for. */
 struct options {
     const char *workloads, *variants; /* as for name_matches */
+    int passes;                       /* 0: as many as there is time for */
     bool smoke;
 };
 
