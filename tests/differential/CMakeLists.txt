@@ -1,4 +1,4 @@
-add_library(differential_harness STATIC campaign.c describe.c generate.c integers.c nodes.c program.c reference.c snippets.c
+add_library(differential_harness STATIC barrier_snippets.c campaign.c describe.c generate.c integers.c nodes.c program.c reference.c snippets.c
                                         subject.c trial.c)
 target_link_libraries(differential_harness PUBLIC graphrt_test_support graphrt::graphrt OpenCL::OpenCL)
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KERNELS_PER_MODULE = 6, WORD = 64 };
+enum { KERNELS_PER_MODULE = 6, MAX_NESTING = 2, WORD = 64 };
 
 struct buffer {
     FILE *stream;
@@ -18,7 +18,7 @@ struct writer {
     struct random random;
     const struct abilities *abilities;
     unsigned forbidden; /* enum need */
-    unsigned usual_block;
+    unsigned usual_block, depth;
     struct kernel *kernel;
     char variables[128][WORD];
     char names[MAX_PARAMETERS][WORD], declarations[MAX_PARAMETERS][2 * WORD];
@@ -47,30 +47,11 @@ static const char *choose_alternative(struct writer *writer, const char *text) {
     return text;
 }
 
-static void expand(struct writer *writer, FILE *to, const char *text, const char *inner) {
-    bool is_choosing = false;
-    while (*text) {
-        char next = *text++;
-        if (next == '~')
-            text = strchr(text, '`');
-        else if (next == '`' && (is_choosing = !is_choosing))
-            text = choose_alternative(writer, text);
-        else if (next == '$' && (*text == 'E' || *text == 'C'))
-            (*text++ == 'E' ? write_integer : write_condition)(&writer->random, to);
-        else if (next == '$')
-            fputs(writer->variables[(int)*text++], to);
-        else if (next == '@')
-            fputs(inner, to);
-        else if (next != '`')
-            fputc(next, to);
-    }
-}
-
 /* A devious kernel is mostly plain, so that a hazard is not hidden behind another that is declined first. */
 static const struct snippet *choose(struct writer *writer, const struct snippets *snippets) {
     enum temper temper = writer->kernel->temper;
     if (snippets != &cooperative_snippets && !random_chance(&writer->random, temper == DEVIOUS ? 35 : 55))
-        temper = ELEMENTWISE;
+        temper = snippets == &statement_snippets ? COOPERATIVE : ELEMENTWISE;
     for (;;) {
         const struct snippet *snippet = &snippets->at[random_below(&writer->random, snippets->count)];
         if (snippet->temper != temper || (snippet->flags & writer->forbidden)) continue;
@@ -80,6 +61,44 @@ static const struct snippet *choose(struct writer *writer, const struct snippets
         writer->kernel->is_small |= (snippet->flags & NEEDS_FEW_ITEMS) != 0;
         writer->kernel->has_state |= (snippet->flags & NEEDS_PROGRAM_VARIABLES) != 0;
         return snippet;
+    }
+}
+
+static void expand(struct writer *writer, FILE *to, const char *text, const char *inner);
+
+static void write_statement(struct writer *writer, FILE *to) {
+    unsigned forbidden = writer->forbidden;
+    if (++writer->depth > MAX_NESTING) writer->forbidden |= NESTS;
+    expand(writer, to, choose(writer, &statement_snippets)->text, NULL);
+    writer->depth--;
+    writer->forbidden = forbidden;
+}
+
+static void write_variable(struct writer *writer, FILE *to, char letter) {
+    if (letter == 'S')
+        write_statement(writer, to);
+    else if (letter == 'E')
+        write_integer(&writer->random, to);
+    else if (letter == 'C')
+        write_condition(&writer->random, to);
+    else
+        fputs(writer->variables[(int)letter], to);
+}
+
+static void expand(struct writer *writer, FILE *to, const char *text, const char *inner) {
+    bool is_choosing = false;
+    while (*text) {
+        char next = *text++;
+        if (next == '~')
+            text = strchr(text, '`');
+        else if (next == '`' && (is_choosing = !is_choosing))
+            text = choose_alternative(writer, text);
+        else if (next == '$')
+            write_variable(writer, to, *text++);
+        else if (next == '@')
+            fputs(inner, to);
+        else if (next != '`')
+            fputc(next, to);
     }
 }
 
@@ -218,7 +237,7 @@ static void write_kernel(struct writer *writer, FILE *to) {
     struct kernel *kernel = writer->kernel;
     struct random *random = &writer->random;
     bool is_cooperative =
-        kernel->temper == COOPERATIVE || (kernel->temper == DEVIOUS && random_chance(random, 15));
+        kernel->temper == COOPERATIVE || (kernel->temper == DEVIOUS && random_chance(random, 30));
     struct buffer body;
     (is_cooperative ? write_cooperative_body : write_independent_body)(writer, buffer_open(&body));
     buffer_close(&body);
@@ -272,7 +291,8 @@ static void write_module(struct writer *writer, struct program *program, unsigne
              has_state ? "-cl-std=CL3.0" : chosen);
     writer->forbidden = (has_state ? 0 : NEEDS_PROGRAM_VARIABLES) |
                         (writer->abilities->stored_pointers ? 0 : NEEDS_STORED_POINTERS) |
-                        (writer->abilities->variable_dimensions ? 0 : NEEDS_VARIABLE_DIMENSIONS);
+                        (writer->abilities->variable_dimensions ? 0 : NEEDS_VARIABLE_DIMENSIONS) |
+                        (writer->abilities->branched_barriers ? 0 : NEEDS_BRANCHED_BARRIERS);
 
     struct buffer source;
     struct buffer part;

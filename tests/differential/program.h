@@ -71,6 +71,7 @@ struct program {
 struct abilities {
     bool stored_pointers, program_variables;
     bool variable_dimensions; /* get_local_id(k) works when k is no constant */
+    bool branched_barriers;   /* so do barriers under a condition */
     bool is_slow;
 };
 

@@ -51,8 +51,14 @@ struct abilities device_abilities(void) {
                         NULL);
     /* PoCL 7.1 miscompiles a work-item function whose argument is a variable, with no fusion involved. */
     char version[256] = "";
+    char device_version[256] = "";
+    clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof device_version, device_version, NULL);
     clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof version, version, NULL);
-    return (struct abilities){.variable_dimensions = strncmp(version, "7.1", 3) != 0,
+    /* PoCL 5.0 and 6.0 crash on barriers in both arms of an `if`, and no version is sound on all such shapes.
+     */
+    bool is_pocl = strstr(device_version, "PoCL") != NULL;
+    return (struct abilities){.branched_barriers = !is_pocl,
+                              .variable_dimensions = strncmp(version, "7.1", 3) != 0,
                               .stored_pointers = properties.unifiedAddressing,
                               .program_variables = variable_bytes > 0 && !device_is_simulated(),
                               .is_slow = device_is_simulated()};

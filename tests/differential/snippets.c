@@ -29,12 +29,16 @@ const char module_preamble[] =
     "    int l = get_local_id(0);\n    cells[l] = value;\n    meet();\n"
     "    for (int s = get_local_size(0) / 2; s > 0; s >>= 1) {\n"
     "        if (l < s) cells[l] += cells[l + s];\n        meet();\n    }\n"
-    "    return cells[0] / get_local_size(0);\n}\n";
+    "    return cells[0] / get_local_size(0);\n}\n"
+    "float trade(local float *cells, int l, float value, int from) {\n"
+    "    cells[l] = value;\n    meet();\n    `value = cells[from];~const float got = cells[from]; value = "
+    "got;`\n"
+    "    meet();\n    return value;\n}\n"
+    "void blend(local float *cells, int l, float *value, int times) {\n"
+    "    while (times-- > 0) *value = 0.5f * (*value + trade(cells, l, *value, l / 2));\n}\n";
 
 #define GUARD "\n`if (i >= n) return;\n@~if (i < n) {\n@}\n~if (!(i < n)) { return; }\n@`"
 #define XY "$t x = get_global_id(0), y = get_global_id(1);\n"
-#define INDEX(temper, flags, dimensions, text)                                                               \
-    { temper, flags, text, NULL, 0, 0, dimensions }
 
 static const struct snippet indices[] = {
     INDEX(ELEMENTWISE, 0, 1, "$t i = `get_global_id(0)~GLOBAL_ID`;" GUARD),
@@ -156,6 +160,18 @@ static const struct snippet formulas[] = {
     WITH_VALUE(ELEMENTWISE, "r = `$p * $a + $b~$b - $a * $p~mad($a, $p, $b)~fma($a, $p, $b)~$a / $p`;",
                "float", 4),
     WITH_VALUE(ELEMENTWISE, "r = $a * $p; r += $b;", "float", 4),
+    WITH_VALUE(ELEMENTWISE,
+               "`r = $p.first * $p.second; r += $a~r = $p.first * $p.second + $a~r = $a * $p.first + $b * "
+               "$p.second`;",
+               "pair", 8),
+    FORMULA(ELEMENTWISE, "r = `cos($a)~log(1.0f + fabs($a))~pow(fabs($a), 0.7f)~erf($a)~atan2($a, "
+                         "$b)~hypot($a, $b)~fmod($a, 0.7f)~"
+                         "mix($a, $b, 0.3f)~smoothstep(-1.0f, 1.5f, $a)~cbrt($a)~exp2(-fabs($a))`;"),
+    FORMULA(DEVIOUS, "r = `native_sin($a)~native_divide($a, 1.1f)~native_rsqrt(1.0f + "
+                     "fabs($a))~native_exp(-fabs($a))~half_sqrt(fabs($a))~"
+                     "native_recip(1.0f + fabs($a))~length((float2)($a, $b))~normalize((float3)($a, $b, "
+                     "1)).x~fast_length((float2)($a, $b))~"
+                     "cross((float3)($a, 0.5f, $b), (float3)(0.3f, 0.7f, 0.9f)).y`;"),
     FORMULA(ELEMENTWISE, "r = `$a + $b~$a - 0.5f * $b~$a * SCALE~-$a~$a * M_PI_4_F~$a + 0.1f~$a * 0.3f`;"),
     FORMULA(ELEMENTWISE,
             "r = `shape($a)~$a * weights[i & 3]~$a * clamp($b, -1.1f, 1.1f)~$a > $b ? $a : $b * 0.9f`;"),
@@ -239,56 +255,7 @@ static const struct snippet writes[] = {
      "global const struct reference *", 4, 4, 0},
 };
 
-#define IDS "int i = get_global_id(0), l = get_local_id(0);\n"
-#define INPUT "(i < n ? in[i] : 0.0f)"
-#define BARRIER "barrier(CLK_LOCAL_MEM_FENCE);\n"
-#define TREE                                                                                                 \
-    "cells[l] = " INPUT ";\n" BARRIER "for (int s = get_local_size(0) / 2; s > 0; s `/= 2~>>= 1`) {\n"       \
-    "if (l < s) cells[l] = `cells[l] + cells[l + s]~fmax(cells[l], cells[l + s])`;\n" BARRIER "}\n"          \
-    "if (l == 0) out[get_group_id(0)] = cells[0] / 8;\n"
-
-static const struct snippet cooperative[] = {
-    INDEX(COOPERATIVE, 0, 1, "`local~__local` float cells[$B];\n" IDS TREE),
-    INDEX(COOPERATIVE, NEEDS_SCRATCH, 1, IDS TREE),
-    INDEX(COOPERATIVE, 0, 1,
-          IDS "local float cells[$B];\nfloat mine = " INPUT
-              ", mean = group_sum(cells, mine);\nif (i < n) out[i] = mine - mean;\n"),
-    INDEX(COOPERATIVE, NEEDS_SCRATCH, 1,
-          IDS "cells[l] = " INPUT ";\n" BARRIER "if (i >= n) return;\nout[i] = cells[$B - 1 - l] * 0.9f;\n"),
-    INDEX(COOPERATIVE, 0, 1,
-          "local float first, cells[$B + 1], last;\n" IDS
-          "if (l == 0) first = in[0], last = in[n - 1], cells[$B] = 1;\n"
-          "cells[l] = " INPUT ";\n" BARRIER
-          "if (i < n) out[i] = cells[l + 1] * 0.5f + first * 0.25f - last * 0.125f;\n"),
-    INDEX(COOPERATIVE, NEEDS_EXACT_GRID, 2,
-          "local float tile[$Y][$X + 1];\nint x = get_local_id(0), y = get_local_id(1);\n"
-          "int i = get_global_id(1) * w + get_global_id(0);\ntile[y][x] = in[i];\n" BARRIER
-          "out[i] = tile[$Y - 1 - y][(x + 1) % $X] + 0.5f * tile[y][x];\n"),
-    INDEX(COOPERATIVE, NEEDS_EXACT_GRID, 1,
-          IDS
-          "out[i] = in[i] * 0.7f;\nbarrier(CLK_GLOBAL_MEM_FENCE);\nfloat other = out[i - l + ($B - 1 - l)];\n"
-          "barrier(CLK_GLOBAL_MEM_FENCE);\nout[i] += other;\n"),
-    INDEX(COOPERATIVE, 0, 1,
-          "local int count;\n" IDS "if (l == 0) count = 0;\n" BARRIER "if (" INPUT
-          " > 0) atomic_inc(&count);\n" BARRIER "if (i < n) out[i] = in[i] + count / 64.0f;\n"),
-    INDEX(DEVIOUS, 0, 1, "local float cells[$B];\n" IDS "if (get_group_id(0) % 2 == `0~1`) return;\n" TREE),
-    INDEX(DEVIOUS, 0, 1,
-          "local float cells[$B];\n" IDS "float mine = " INPUT
-          ";\nfor (int k = 0; k < get_group_id(0) % 3; k++) {\n"
-          "cells[l] = mine;\nmeet();\nmine = 0.5f * (mine + cells[(l + 1) % $B]);\nmeet();\n}\nif (i < n) "
-          "out[i] = mine;\n"),
-    INDEX(DEVIOUS, NEEDS_EXACT_GRID, 1,
-          "local float cells[$B];\n" IDS
-          "event_t copied = async_work_group_copy(cells, in + (i - l), $B, 0);\n"
-          "wait_group_events(1, &copied);\nout[i] = cells[$B - 1 - l];\n"),
-    INDEX(DEVIOUS, NEEDS_SCRATCH, 1,
-          "local uchar marks[$B + 1];\nlocal float4 wide[$B] __attribute__((aligned(32)));\n" IDS
-          "local float *mine = cells + l;\n*mine = " INPUT ";\nmarks[l] = l;\nwide[l] = *mine;\n" BARRIER
-          "if (i < n) out[i] = cells[marks[$B - 1 - l]] + wide[l / 2].w * sizeof marks / 128;\n"),
-};
-
 const struct snippets index_snippets = {indices, LENGTH(indices)};
 const struct snippets read_snippets = {reads, LENGTH(reads)};
 const struct snippets formula_snippets = {formulas, LENGTH(formulas)};
 const struct snippets write_snippets = {writes, LENGTH(writes)};
-const struct snippets cooperative_snippets = {cooperative, LENGTH(cooperative)};

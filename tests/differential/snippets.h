@@ -3,6 +3,7 @@
  * In a piece, `one~other` is a random choice, and $ with a letter is a variable:
  *   $p a parameter   $v the value being read   $a $b values that were read   $t the type of the index
  *   $B $X $Y the block's items, width and height      $E $C a random integer and a random condition
+ *   $S a random statement of a kernel with barriers
  * A kernel has an index i below its count n, reads values, computes a float r from them, and writes it. */
 #ifndef GRT_TESTS_DIFFERENTIAL_SNIPPETS_H
 #define GRT_TESTS_DIFFERENTIAL_SNIPPETS_H
@@ -19,7 +20,9 @@ enum need {
     ALLOWS_SPARE_ROWS = 1 << 6,
     ALLOWS_CONSTANT = 1 << 7,
     NEEDS_VARIABLE_DIMENSIONS = 1 << 8,
-    OWN = 1 << 9,
+    NEEDS_BRANCHED_BARRIERS = 1 << 9,
+    NESTS = 1 << 10,
+    OWN = 1 << 11,
 };
 
 struct snippet {
@@ -33,13 +36,16 @@ struct snippet {
     unsigned dimensions;
 };
 
+#define INDEX(temper, flags, dimensions, text)                                                               \
+    { temper, flags, text, NULL, 0, 0, dimensions }
+
 struct snippets {
     const struct snippet *at;
     unsigned count;
 };
 
 extern const struct snippets index_snippets, read_snippets, formula_snippets, write_snippets,
-    cooperative_snippets;
+    cooperative_snippets, statement_snippets;
 /* Every module declares the same names, with other meanings. */
 extern const char module_preamble[];
 
