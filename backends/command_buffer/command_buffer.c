@@ -1,4 +1,5 @@
 /* Runs a segment as a row of command buffers, and records again only those that an update touched. */
+#include "backends/command_buffer/recordable.h"
 #include "backends/command_buffer/recording.h"
 
 enum {
@@ -10,18 +11,16 @@ enum {
 };
 
 struct piece {
+    size_t first, count; /* of the segment's steps */
     struct recording *recordings[RECORDINGS_OF_A_PIECE];
 };
 
 struct program {
-    size_t count;
-    struct piece pieces[];
+    ARRAY(struct piece) pieces;
 };
 
-static struct segment steps_of_piece(const struct segment *segment, size_t piece) {
-    size_t first = piece * PIECE_STEPS, rest = segment->count - first;
-    return (struct segment){segment->device, segment->plan, segment->order + first,
-                            rest < PIECE_STEPS ? rest : PIECE_STEPS};
+static struct segment steps_of(const struct segment *segment, const struct piece *piece) {
+    return (struct segment){segment->device, segment->plan, segment->order + piece->first, piece->count};
 }
 
 static void clear_piece(struct piece *piece) {
@@ -32,22 +31,38 @@ static void clear_piece(struct piece *piece) {
 }
 
 static void release(struct program *program) {
-    while (program->count)
-        clear_piece(&program->pieces[--program->count]);
+    while (program->pieces.count)
+        clear_piece(&program->pieces.at[--program->pieces.count]);
+    ARRAY_FREE(program->pieces);
     heap_free(program);
 }
 
-static grtError_t prepare(const struct segment *segment, struct program **program) {
-    size_t count = (segment->count + PIECE_STEPS - 1) / PIECE_STEPS;
-    struct program *created = heap_alloc(1, sizeof *created + count * sizeof(struct piece));
-    if (!created) return FAIL_NO_MEMORY();
-    created->count = count;
+static bool is_recordable(const struct segment *segment, size_t index) {
+    return op_is_recordable(segment->plan->steps[segment->order[index]].op);
+}
+
+/* Steps that cannot be recorded get pieces of their own, so that they take no others with them. */
+static grtError_t record_pieces(struct program *program, const struct segment *segment) {
     struct target any_stream = {segment->device->service_queue, QUEUE_PROPERTIES};
-    grtError_t error = grtSuccess;
-    for (size_t i = 0; i < count && error == grtSuccess; i++) {
-        struct segment steps = steps_of_piece(segment, i);
-        error = recording_create(&steps, any_stream, &created->pieces[i].recordings[0]);
+    for (size_t next = 0; next < segment->count;) {
+        size_t first = next++;
+        bool recordable = is_recordable(segment, first);
+        while (next < segment->count && next - first < PIECE_STEPS &&
+               is_recordable(segment, next) == recordable)
+            next++;
+        if (!ARRAY_PUSH(program->pieces, (struct piece){.first = first, .count = next - first}))
+            return FAIL_NO_MEMORY();
+        struct piece *piece = &program->pieces.at[program->pieces.count - 1];
+        struct segment steps = steps_of(segment, piece);
+        TRY(recording_create(&steps, any_stream, &piece->recordings[0]));
     }
+    return grtSuccess;
+}
+
+static grtError_t prepare(const struct segment *segment, struct program **program) {
+    struct program *created = NEW(struct program);
+    if (!created) return FAIL_NO_MEMORY();
+    grtError_t error = record_pieces(created, segment);
     if (error == grtSuccess)
         *program = created;
     else
@@ -68,9 +83,9 @@ static bool enqueue_piece(struct piece *piece, const struct segment *steps, stru
 }
 
 static grtError_t launch(struct program *program, const struct segment *segment, struct target target) {
-    for (size_t i = 0; i < program->count; i++) {
-        struct segment steps = steps_of_piece(segment, i);
-        if (!enqueue_piece(&program->pieces[i], &steps, target))
+    for (size_t i = 0; i < program->pieces.count; i++) {
+        struct segment steps = steps_of(segment, &program->pieces.at[i]);
+        if (!enqueue_piece(&program->pieces.at[i], &steps, target))
             TRY(eager_backend.launch(NULL, &steps, target));
     }
     return grtSuccess;

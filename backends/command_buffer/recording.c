@@ -1,6 +1,7 @@
 #include "backends/command_buffer/recording.h"
 
 #include "backends/command_buffer/extension.h"
+#include "backends/command_buffer/recordable.h"
 #include "runtime/binder.h"
 #include "runtime/retire.h"
 
@@ -13,7 +14,8 @@ struct command {
 struct recording {
     struct retiree retiree;
     const struct extension *extension;
-    /* NULL if it was refused, or would be empty: an empty one ignores the queue's order on some drivers. */
+    /* NULL if the steps cannot be recorded, or would leave it empty: an empty one ignores the queue's order
+     * on some drivers. */
     command_buffer buffer;
     cl_command_queue_properties properties;
     uint64_t declaration_version;
@@ -44,7 +46,8 @@ static grtError_t pin_memory(struct recording *recording, const struct op *op) {
     return grtSuccess;
 }
 
-static grtError_t record_commands(struct recording *recording, cl_command_queue queue) {
+static grtError_t record_commands(struct recording *recording, const struct device *device,
+                                  cl_command_queue queue) {
     struct command_chain chain = {0};
     for (struct command *command = recording->commands; command < recording->commands + recording->count;
          command++) {
@@ -54,9 +57,10 @@ static grtError_t record_commands(struct recording *recording, cl_command_queue 
         chain.buffer = recording->buffer;
         TRY(op_check_live(op));
         TRY(pin_memory(recording, op));
-        if (op->kind == OP_KERNEL) TRY(call_borrow_kernel(&op->kernel, &command->kernel));
+        if (op->kind == OP_KERNEL) TRY(call_borrow_kernel(device, &op->kernel, &command->kernel));
         TRY(buffer_append(recording->extension, &chain, op, command->kernel));
     }
+    if (device->quirks & QUIRK_RECORD_NEEDS_LAUNCH) TRY(CL(clFinish, device->service_queue));
     return recording->buffer ? buffer_finalize(recording->extension, recording->buffer) : grtSuccess;
 }
 
@@ -83,11 +87,13 @@ grtError_t recording_create(const struct segment *steps, struct target target, s
     created->properties = target.properties;
     created->declaration_version = memory_declaration_version(steps->device);
     created->count = steps->count;
+    bool recordable = true;
     for (size_t i = 0; i < steps->count; i++) {
         struct op *op = op_to_run(steps, i);
+        recordable = recordable && (!op || op_is_recordable(as_command(op)));
         created->commands[i].op = op ? op_retain(op) : NULL;
     }
-    grtError_t error = record_commands(created, target.queue);
+    grtError_t error = recordable ? record_commands(created, steps->device, target.queue) : grtSuccess;
     if (error != grtSuccess) release_driver_objects(created);
     *recording = created;
     return error;

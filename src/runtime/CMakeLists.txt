@@ -19,6 +19,7 @@ target_sources(graphrt_objects PRIVATE
   opencl.c
   program.c
   quirks.c
+  remote_stdin.c
   retire.c
   row_kernels.c
   signature.c

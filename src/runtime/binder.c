@@ -132,18 +132,42 @@ grtError_t call_enqueue(const struct kernel_call *call, cl_command_queue queue, 
     return error == grtSuccess ? error : FAIL(error, "kernel %s: %s", call->function->name, error_cause());
 }
 
-grtError_t call_borrow_kernel(const struct kernel_call *call, cl_kernel *kernel) {
+/* For QUIRK_RECORD_NEEDS_LAUNCH: a launch of no work-items, which runs nothing. */
+static grtError_t launch_empty(const struct device *device, cl_kernel kernel) {
+    const size_t none = 0;
+    return CL(clEnqueueNDRangeKernel, device->service_queue, kernel, 1, NULL, &none, NULL, 0, NULL, NULL);
+}
+
+/* The buffers are left out, or the launch would queue behind other streams' work on them. */
+static grtError_t launch_empty_without_buffers(const struct kernel_call *call, cl_kernel kernel) {
+    const struct function *function = call->function;
+    struct kernel_call bare = {.function = call->function, .needs_offsets = call->needs_offsets};
+    bare.arguments = heap_copy(call->arguments, function->slot_bytes, 1);
+    if (!bare.arguments) return FAIL_NO_MEMORY();
+    for (size_t i = 0; i < function->parameter_count; i++)
+        if (parameter_is_pointer(&function->parameters[i]))
+            memset(bare.arguments + function->parameters[i].slot, 0, sizeof(struct location));
+    grtError_t error = bind(kernel, &bare, NULL);
+    heap_free(bare.arguments);
+    return error == grtSuccess ? launch_empty(function->module->device, kernel) : error;
+}
+
+grtError_t call_borrow_kernel(const struct device *device, const struct kernel_call *call,
+                              cl_kernel *kernel) {
+    bool needs_launch = device->quirks & QUIRK_RECORD_NEEDS_LAUNCH;
     if (call->bound) {
         *kernel = call->bound;
-        return grtSuccess;
+        return needs_launch ? launch_empty(device, call->bound) : grtSuccess;
     }
-    const struct device *device = call->function->module->device;
     struct binder *binder = binder_of(call);
     cl_kernel taken = NULL;
     pthread_mutex_lock(&binder->lock);
+    bool is_new = binder->spare.count == 0;
     grtError_t error = take_kernel(binder, &taken);
     pthread_mutex_unlock(&binder->lock);
     TRY(error);
+    /* One that misses its launch never becomes a spare. */
+    if (needs_launch && is_new) TRY(launch_empty_without_buffers(call, taken));
     error = bind(taken, call, NULL);
     if (error == grtSuccess && memory_declaration_version(device)) error = memory_declare(device, taken);
     if (error == grtSuccess)

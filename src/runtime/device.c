@@ -4,6 +4,7 @@
 #include "base/heap.h"
 #include "base/trace.h"
 #include "runtime/buffer_address.h"
+#include "runtime/remote_stdin.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,7 @@ static grtError_t put_wanted_first(void) {
 static grtError_t list_devices(void) {
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint count = 0;
+    TRY(remote_quiet_stdin());
     if (clGetPlatformIDs(COUNT_OF(platforms), platforms, &count) != CL_SUCCESS) count = 0;
     for (size_t i = 0; i < count && i < COUNT_OF(platforms); i++)
         TRY(add_platform(platforms[i]));

@@ -26,6 +26,8 @@ static inline bool parameter_is_pointer(const struct parameter *parameter) {
 
 struct binder;
 
+enum group_use { GROUP_USE_UNKNOWN, GROUP_USE_NONE, GROUP_USE_POSSIBLE };
+
 /* Lives as long as its module. Its description never changes. */
 struct function {
     struct module *module;
@@ -33,10 +35,11 @@ struct function {
     char *name;
     size_t parameter_count;
     struct parameter *parameters;
-    size_t slot_bytes;         /* of all stored arguments */
-    size_t max_group_size;     /* for this kernel on this device */
-    size_t required_group[3];  /* zeroes without reqd_work_group_size */
-    size_t static_local_bytes; /* of its __local variables */
+    size_t slot_bytes;                /* of all stored arguments */
+    size_t max_group_size;            /* for this kernel on this device */
+    size_t required_group[3];         /* zeroes without reqd_work_group_size */
+    size_t static_local_bytes;        /* of its __local variables */
+    _Atomic enum group_use group_use; /* whether its work-group size matters; found when first asked */
     struct binder *binder;
     struct binder *_Atomic offset_binder; /* of its twin; see function_prepare_offsets */
 };

@@ -34,6 +34,12 @@ const struct quirk_entry quirk_table[] = {
      .platform = pocl,
      .device_version = "remote",
      .why = "a kernel with scalar arguments cannot be recorded until that kernel object has been enqueued"},
+    {.flag = QUIRK_RECORD_DROPS_GROUP_SIZE,
+     .name = "record-drops-group-size",
+     .platform = pocl,
+     .device_version = "remote",
+     .why = "a recorded kernel runs with a work-group size of the server's choosing, so one that could tell "
+            "is enqueued instead"},
     {.flag = QUIRK_NO_HOST_GATE,
      .name = "no-host-gate",
      .platform = "Oclgrind",

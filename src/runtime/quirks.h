@@ -16,6 +16,7 @@ enum quirk {
     QUIRK_EARLY_UPLOADS = 1 << 8,
     QUIRK_LOW_GROUP_LIMIT = 1 << 9,
     QUIRK_NO_CALLS_AT_EXIT = 1 << 10,
+    QUIRK_RECORD_DROPS_GROUP_SIZE = 1 << 11,
 };
 
 /* One observed fault. It applies where every string that is given is part of the device's own. */

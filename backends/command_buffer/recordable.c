@@ -1,0 +1,56 @@
+#include "backends/command_buffer/recordable.h"
+
+#include "runtime/binder.h"
+#include "runtime/module_unit.h"
+
+/* Every built-in function whose result or effect depends on the work-group has one of these in its name. */
+static bool concerns_groups(const struct token *token) {
+    static const char *const words[] = {"local", "group", "barrier"};
+    for (size_t i = 0; token->kind == TOKEN_NAME && i < COUNT_OF(words); i++)
+        if (strstr(token->text, words[i])) return true;
+    return token->keyword == KEYWORD_ASM;
+}
+
+/* Looks through the kernel and all that it names, directly or not. `named` is by symbol, `seen` by
+ * declaration. */
+static bool reaches_groups(const struct unit *unit, bool *named, bool *seen) {
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (size_t i = unit->names.count; i-- > 0;) {
+            const struct unit_name *name = &unit->names.at[i];
+            if (seen[name->declaration] || !named[unit->tokens.at[name->token].symbol]) continue;
+            seen[name->declaration] = grew = true;
+            struct span span = unit->declarations.at[name->declaration].tokens;
+            for (const struct token *token = unit->tokens.at + span.begin; token < unit->tokens.at + span.end;
+                 token++) {
+                if (concerns_groups(token)) return true;
+                named[token->symbol] = true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool proves_group_blind(const struct function *function) {
+    const struct unit *unit;
+    if (module_unit(function->module, &unit) != grtSuccess) return false;
+    const struct declaration *kernel = unit_kernel(unit, function->name);
+    bool *flags = kernel ? NEW_ARRAY(bool, unit->symbol_count + unit->declarations.count) : NULL;
+    if (!flags) return false;
+    flags[unit->tokens.at[kernel->name].symbol] = true;
+    bool blind = !reaches_groups(unit, flags, flags + unit->symbol_count);
+    heap_free(flags);
+    return blind;
+}
+
+static bool is_group_blind(struct function *function) {
+    if (function->group_use == GROUP_USE_UNKNOWN)
+        function->group_use = proves_group_blind(function) ? GROUP_USE_NONE : GROUP_USE_POSSIBLE;
+    return function->group_use == GROUP_USE_NONE;
+}
+
+bool op_is_recordable(const struct op *op) {
+    if (op->kind != OP_KERNEL || !(op->device->quirks & QUIRK_RECORD_DROPS_GROUP_SIZE)) return true;
+    const struct kernel_call *call = &op->kernel;
+    return !range_local(&call->range) || (call->function && is_group_blind(call->function));
+}

@@ -1,0 +1,1 @@
+graphrt_add_present(devices opencl layer libraries spirv mlir)
