@@ -26,7 +26,17 @@ macro(graphrt_find_header variable header package)
 endmacro()
 graphrt_find_header(GRAPHRT_UTHASH_DIR uthash.h uthash-dev)
 graphrt_find_header(GRAPHRT_XXHASH_DIR xxhash.h libxxhash-dev)
-graphrt_find_header(GRAPHRT_SPIRV_DIR spirv/unified1/spirv.h spirv-headers)
+
+option(GRAPHRT_SPIRV "Load SPIR-V modules, if the SPIR-V headers are found" ON)
+find_path(GRAPHRT_SPIRV_DIR spirv/unified1/spirv.h)
+mark_as_advanced(GRAPHRT_SPIRV_DIR)
+if(GRAPHRT_SPIRV AND GRAPHRT_SPIRV_DIR)
+  list(APPEND GRAPHRT_HEADER_ONLY_DIRS ${GRAPHRT_SPIRV_DIR})
+elseif(GRAPHRT_SPIRV)
+  message(STATUS "SPIR-V modules and graphrt_mlir are left out, because spirv/unified1/spirv.h is missing "
+                 "(Debian: spirv-headers)")
+  set(GRAPHRT_SPIRV OFF)
+endif()
 
 if(missing)
   message(FATAL_ERROR "libgraphrt needs these. Install them, or add their prefix to CMAKE_PREFIX_PATH:${missing}")

@@ -3,6 +3,7 @@
 
 #include "api/submit.h"
 #include "runtime/module_file.h"
+#include "runtime/module_il.h"
 
 #include <limits.h>
 

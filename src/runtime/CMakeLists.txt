@@ -11,6 +11,7 @@ target_sources(graphrt_objects PRIVATE
   memory.c
   module.c
   module_file.c
+  module_il.c
   module_unit.c
   op.c
   op_kernel.c

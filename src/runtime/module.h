@@ -45,7 +45,7 @@ struct function {
 };
 
 /* What a higher layer has worked out about a module, and keeps with it. */
-enum module_note { MODULE_NOTE_UNIT, MODULE_NOTE_ANALYSIS, MODULE_NOTE_COUNT };
+enum module_note { MODULE_NOTE_UNIT, MODULE_NOTE_ANALYSIS, MODULE_NOTE_SPIRV, MODULE_NOTE_COUNT };
 
 struct module {
     refcount refs;

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "runtime/module_il.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -64,9 +65,4 @@ grtError_t module_build_file(struct device *device, const char *path, struct mod
     if (error == grtSuccess) error = build_contents(device, path, &contents, module);
     text_free(&contents);
     return error;
-}
-
-grtError_t module_build_il(struct device *device, const void *spirv, size_t bytes, struct module **module) {
-    (void)device, (void)spirv, (void)bytes, (void)module;
-    return FAIL(grtErrorNotSupported, "SPIR-V modules are not supported");
 }

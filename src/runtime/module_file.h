@@ -6,7 +6,5 @@
 
 /* Builds OpenCL C or SPIR-V, whichever the file holds. */
 grtError_t module_build_file(struct device *device, const char *path, struct module **module);
-/* Builds SPIR-V. */
-grtError_t module_build_il(struct device *device, const void *spirv, size_t bytes, struct module **module);
 
 #endif

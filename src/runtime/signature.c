@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "runtime/memory.h"
+#include "runtime/module_il.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -94,7 +95,9 @@ static grtError_t read_signature(struct function *function, cl_kernel kernel,
     REQUIRE(count <= LIMIT_PARAMETERS, "kernel %s has %u parameters; the limit is %d", function->name, count,
             LIMIT_PARAMETERS);
     function->parameter_count = count;
-    for (cl_uint i = 0; i < count; i++)
+    bool from_spirv;
+    TRY(module_il_parameters(function, &from_spirv));
+    for (cl_uint i = 0; i < count && !from_spirv; i++)
         TRY(read_parameter(function, kernel, i, questions));
     return read_limits(function, kernel);
 }

@@ -1,0 +1,5 @@
+if(GRAPHRT_SPIRV)
+  target_sources(graphrt_objects PRIVATE definitions.c kernels.c layout.c reader.c references.c)
+else()
+  target_sources(graphrt_objects PRIVATE absent.c)
+endif()
