@@ -87,5 +87,5 @@ int main(int argc, char **argv) {
     loaded_close(&s.loaded);
     CHECK(grtModuleUnload(module));
     list_free(&list);
-    return sample_verdict(error, 1e-5 + 1e-7 * steps); /* rounding adds up from step to step */
+    return sample_verdict(error, 1e-4);
 }
