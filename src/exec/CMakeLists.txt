@@ -3,7 +3,6 @@ target_sources(graphrt_objects PRIVATE
   device_trace.c
   exec.c
   launch.c
-  no_optimiser.c
   picture.c
   route.c
   scope.c

@@ -68,6 +68,16 @@ const struct quirk_entry quirk_table[] = {
      .name = "low-group-limit",
      .platform = "NVIDIA CUDA",
      .why = "every kernel reports a work-group limit of 256, though larger groups launch"},
+    {.flag = QUIRK_NAMED_BARRIERS,
+     .name = "named-barriers",
+     .platform = "NVIDIA CUDA",
+     .why = "inline PTX gives parts of a work-group barriers of their own, so fused groups run side by side"},
+    {.flag = QUIRK_VECTOR_MATH_DIFFERS,
+     .name = "vector-math-differs",
+     .platform = "Intel(R) OpenCL",
+     .device_version = "(Build ",
+     .why = "rsqrt, and the length of a double vector, round differently once vectorised, so their kernels "
+            "do not fuse"},
 };
 const size_t quirk_table_length = COUNT_OF(quirk_table);
 

@@ -17,6 +17,8 @@ enum quirk {
     QUIRK_LOW_GROUP_LIMIT = 1 << 9,
     QUIRK_NO_CALLS_AT_EXIT = 1 << 10,
     QUIRK_RECORD_DROPS_GROUP_SIZE = 1 << 11,
+    QUIRK_VECTOR_MATH_DIFFERS = 1 << 12,
+    QUIRK_NAMED_BARRIERS = 1 << 13,
 };
 
 /* One observed fault. It applies where every string that is given is part of the device's own. */

@@ -1,0 +1,50 @@
+/* All that fusion knows of one kernel. It is worked out once and kept with the kernel's module. */
+#ifndef GRT_FUSION_FACTS_H
+#define GRT_FUSION_FACTS_H
+
+#include "fusion/kernel/access_map.h"
+#include "runtime/module.h"
+
+struct facts {
+    const struct function *function;
+    char reason[REASON_BYTES]; /* why it cannot fuse, completing "it ..."; empty if it can */
+    atomic_bool is_rejected;   /* the driver's compiler refused its section */
+    bool is_opaque;            /* the map is unknown too */
+    struct access_map map;
+
+    /* The rest is for a kernel that can fuse. */
+    bool is_collective; /* it has barriers or local memory, so its groups run whole */
+    bool needs_block;   /* what it does depends on the block size */
+    bool has_shared;    /* it declares __local variables */
+    bool is_vectorised; /* where one thread plays a group; a guess */
+    char *flags;        /* build options */
+    uint64_t family;    /* kernels of one family may share a program; 0 goes with any */
+    char *section; /* OpenCL C that defines PREFIX "run", and PREFIX "run_cached" if any slot type is set */
+    size_t section_bytes;
+    uint64_t digest;   /* of the section */
+    uint32_t *offsets; /* of each argument in a record */
+    uint32_t record_bytes, record_alignment;
+    char slot_types[MAX_POINTERS][12]; /* of a pointer whose element can stay in a register; else empty */
+    uint8_t slot_bytes[MAX_POINTERS];
+};
+
+/* CPUs run a fused work-group as one thread with loops, which their compilers vectorise. */
+bool device_prefers_one_thread(const struct device *device);
+
+/* The facts last as long as the function. Fails only for a passing cause. May build a probe. */
+grtError_t facts_of(const struct function *function, struct facts **facts);
+/* For a kernel that the library wrote. The caller frees the facts. */
+grtError_t facts_create(const struct unit *unit, const struct function *function, const struct device *device,
+                        struct facts **facts);
+/* Accepts NULL. */
+void facts_free(struct facts *facts);
+
+static inline bool families_mix(uint64_t a, uint64_t b) {
+    return !a || !b || a == b;
+}
+
+static inline bool facts_allow_fusion(const struct facts *facts) {
+    return !facts->reason[0] && !facts->is_rejected;
+}
+
+#endif

@@ -1,0 +1,54 @@
+/* A whole generated program: sections, and the kernel that runs a table's tasks through them. */
+#ifndef GRT_FUSION_GENERATE_ENTRY_H
+#define GRT_FUSION_GENERATE_ENTRY_H
+
+#include "fusion/facts.h"
+
+#define ENTRY_NAME "grt_fused"
+
+enum { MAX_KERNELS = 32, MAX_CACHED_FORMS = 32, MAX_SLOTS = 16, NO_SLOT = 255 };
+
+/* The entry's parameters. The buffers, if any, follow the last that the shape has. */
+enum {
+    ENTRY_TABLE,
+    ENTRY_TABLE_START, /* in quads */
+    ENTRY_TASK_COUNT,
+    ENTRY_CONDITION,
+    ENTRY_ARENA,
+    ENTRY_PATCH_COUNT, /* from here on, not for one thread */
+    ENTRY_PATCH_PLACES,
+    ENTRY_PATCH_WORDS, /* four: each has one word of every patch */
+    ENTRY_PARAMETER_COUNT = ENTRY_PATCH_WORDS + 4,
+};
+
+/* A kernel with some of its elements in registers. */
+struct cached_form {
+    uint8_t kernel;
+    uint8_t slots[MAX_POINTERS]; /* for each pointer */
+};
+
+/* All that the source depends on. Grids, pointers and values are no part of it.
+ * A record's form counts the kernels, then the cached forms. */
+struct program_shape {
+    bool one_thread;
+    bool loops;     /* while the condition is not zero */
+    uint32_t width; /* of a real work-group */
+    uint32_t teams; /* above 1, this many groups may run side by side in it, with barriers of their own */
+    uint32_t record_bytes; /* of every record */
+    uint32_t staged;       /* records that a group holds in local memory */
+    uint32_t buffers;      /* 0 where the table holds addresses */
+    uint8_t kernel_count, cached_count, slot_count;
+    struct facts *kernels[MAX_KERNELS];
+    struct cached_form *cached;
+    const char *slot_types[MAX_SLOTS];
+};
+
+/* The caller frees *source. */
+grtError_t shape_source(const struct program_shape *shape, char **source);
+const char *shape_flags(const struct program_shape *shape);
+
+static inline size_t shape_first_buffer(const struct program_shape *shape) {
+    return shape->one_thread ? ENTRY_PATCH_COUNT : ENTRY_PARAMETER_COUNT;
+}
+
+#endif

@@ -1,0 +1,54 @@
+/* Prints a kernel's syntax back as OpenCL C, with the edits that let it run as part of another kernel. */
+#ifndef GRT_FUSION_GENERATE_PRINTER_H
+#define GRT_FUSION_GENERATE_PRINTER_H
+
+#include "fusion/kernel/access_map.h"
+
+/* Stands for the prefix that makes a kernel's names its own. It is filled in when a program is put together.
+ */
+#define PREFIX "\001"
+
+struct printer {
+    const struct sketch *sketch;
+    const struct access_map *map;
+    struct text *text;
+    bool constant_is_global; /* the kernel has __constant parameters, whose memory a chain may write */
+    bool is_split;           /* variables are where their storage says */
+    bool inlines_constants;  /* for an array bound that is printed outside its scope */
+    uint64_t cached;         /* the pointers whose element is kept in a register */
+    const struct syntax *known_true;
+    const char *exit; /* stands for `return`, unless NULL */
+};
+
+/* Whether the identifier is a member's or an attribute's name, which program scope has no say in. */
+bool names_a_member(const struct token *tokens, uint32_t at);
+
+void print_tokens(struct printer *printer, struct span span);
+void print_syntax(struct printer *printer, const struct syntax *node);
+
+enum declaring {
+    DECLARE_ASSIGNABLE = 1 << 0, /* without const */
+    DECLARE_PER_ITEM = 1 << 1,   /* as an array over the work-items */
+    DECLARE_MEMBER = 1 << 2,     /* without its address space */
+};
+
+/* Declares a variable under another name, without an initializer. `define` has its array bounds, or is NULL.
+ */
+void print_declaration(struct printer *printer, const struct variable *variable, const struct syntax *define,
+                       const char *name, unsigned how);
+
+struct name {
+    char text[40];
+};
+
+/* For a variable that leaves its scope. */
+struct name unique_name(const struct variable *variable);
+/* Of the variable that holds the result of a collective call. */
+struct name result_name(const struct syntax *call);
+
+/* split.c: the body of a kernel with barriers or local memory, for one thread that plays the whole group. */
+void print_split_body(struct printer *printer);
+/* Whether a loop that runs `node` for neighbouring work-items may be vectorised without checks. */
+bool is_vector_safe(const struct syntax *node);
+
+#endif

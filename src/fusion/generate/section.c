@@ -1,0 +1,268 @@
+#include "fusion/generate/section.h"
+
+#include "fusion/generate/printer.h"
+#include "fusion/kernel/lockstep.h"
+
+#include <stdio.h>
+
+struct section {
+    struct printer printer;
+    struct text *text;
+    const struct facts *facts;
+    const struct routine *kernel;
+    bool one_thread;
+    bool constant_is_global;
+};
+
+static const struct routine *routine_named(const struct sketch *sketch, uint32_t name) {
+    const struct routine *routine = sketch->kernel;
+    while (routine && sketch->tokens[routine->declaration->name].symbol != sketch->tokens[name].symbol)
+        routine = routine->next;
+    return routine;
+}
+
+/* A definition or a prototype. One that asks for ids is told them. */
+static void print_helper(struct section *section, const struct declaration *declaration,
+                         const struct routine *routine) {
+    struct printer *printer = &section->printer;
+    struct span list = declaration->parameter_list;
+    bool takes_item = routine->body->effects & EFFECT_GEOMETRY;
+    if (section->one_thread && routine->body->effects & EFFECT_BARRIER) return;
+    if (declaration->is_kernel) {
+        text_add(section->text, "GRT_INLINE void ");
+    } else {
+        if (takes_item && !routine->declaration->attribute_count)
+            text_add(section->text, "__attribute__((always_inline)) ");
+        print_tokens(printer, (struct span){declaration->tokens.begin, declaration->name});
+    }
+    print_tokens(printer, (struct span){declaration->name, list.begin + 1});
+    if (takes_item)
+        text_add(section->text, declaration->parameter_count ? "grt_item grt_it, " : "grt_item grt_it");
+    print_tokens(printer,
+                 (struct span){declaration->parameter_count ? list.begin + 1 : list.end - 1, list.end});
+    bool has_body = declaration->kind == DECLARATION_FUNCTION;
+    uint32_t end = has_body ? declaration->body.begin : declaration->tokens.end - 1;
+    if (!declaration->is_kernel) print_tokens(printer, (struct span){list.end, end});
+    if (has_body)
+        print_syntax(printer, routine->body);
+    else
+        text_add(section->text, ";\n");
+}
+
+static void print_hoisted(struct section *section, enum address_space space) {
+    for (size_t i = 0; i < section->kernel->pool_used; i++) {
+        const struct syntax *define = &section->kernel->pool[i];
+        const struct variable *variable = define->variable;
+        if (define->kind != SYNTAX_DEFINE || !is_object_in(variable, space)) continue;
+        print_declaration(&section->printer, variable, define, unique_name(variable).text, DECLARE_MEMBER);
+        if (variable->initializer) {
+            text_add(section->text, "= ");
+            section->printer.inlines_constants = true;
+            print_syntax(&section->printer, variable->initializer);
+            section->printer.inlines_constants = false;
+        }
+        text_add(section->text, ";\n");
+    }
+}
+
+static void print_slot_parameters(const struct section *section, bool with_types) {
+    for (size_t i = 0; i < section->facts->map.pointer_count; i++) {
+        const char *type = section->facts->slot_types[i];
+        if (!*type) continue;
+        if (with_types)
+            text_printf(section->text, ", %s *grt_value%zu, __global %s **grt_home%zu", type, i, type, i);
+        else
+            text_printf(section->text, ", grt_value%zu, grt_home%zu", i, i);
+    }
+}
+
+static void print_kernel(struct section *section, uint64_t cached) {
+    const struct declaration *declaration = section->kernel->declaration;
+    bool is_split = section->one_thread && section->facts->is_collective;
+    text_printf(section->text, "GRT_INLINE void " PREFIX "%s(grt_item grt_it", cached ? "cached" : "kernel");
+    if (section->facts->has_shared) text_add(section->text, ", __local struct " PREFIX "shared *grt_shared");
+    if (cached) print_slot_parameters(section, true);
+    for (size_t i = 0; i < declaration->parameter_count; i++) {
+        struct name name;
+        snprintf(name.text, sizeof name.text, "grt_parameter%zu", i);
+        text_add(section->text, ", ");
+        if (is_split)
+            print_declaration(&section->printer, &section->kernel->variables[i], NULL, name.text, 0);
+        else
+            print_tokens(&section->printer, declaration->parameters[i].tokens);
+    }
+    text_add(section->text, ") ");
+    section->printer.cached = cached;
+    if (is_split)
+        print_split_body(&section->printer);
+    else
+        print_syntax(&section->printer, section->kernel->body);
+}
+
+static void print_value_type(struct section *section, const struct variable *parameter) {
+    for (uint32_t at = parameter->specifiers.begin; at < parameter->specifiers.end; at++) {
+        enum keyword keyword = section->printer.sketch->tokens[at].keyword;
+        if (keyword == KEYWORD_ATTRIBUTE)
+            at = attribute_end(section->printer.sketch->unit, at) - 1;
+        else if (keyword != KEYWORD_PRIVATE && keyword != KEYWORD_CONST && keyword != KEYWORD_STORAGE)
+            print_tokens(&section->printer, (struct span){at, at + 1});
+    }
+}
+
+static void print_loads(struct section *section) {
+    const struct function *function = section->facts->function;
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        uint32_t offset = section->facts->offsets[i];
+        if (function->parameters[i].kind == PARAMETER_VALUE) {
+            print_value_type(section, &section->kernel->variables[i]);
+            text_printf(section->text, "grt_a%zu = *(GRT_TABLE const ", i);
+            print_value_type(section, &section->kernel->variables[i]);
+            text_printf(section->text, "*)GRT_ARGUMENT(%u);\n", offset);
+        } else if (function->parameters[i].kind == PARAMETER_LOCAL) {
+            text_printf(section->text, "__local void *grt_a%zu = GRT_LOCAL(%u);\n", i, offset);
+        } else {
+            text_printf(section->text, "__global void *grt_a%zu = GRT_POINTER(%u);\n", i, offset);
+        }
+    }
+}
+
+static void print_invocation(const struct section *section, const char *item, bool is_cached) {
+    text_printf(section->text, PREFIX "%s(%s", is_cached ? "cached" : "kernel", item);
+    if (section->facts->has_shared) text_add(section->text, ", grt_shared");
+    if (is_cached) print_slot_parameters(section, false);
+    for (size_t i = 0; i < section->facts->function->parameter_count; i++)
+        text_printf(section->text, ", grt_a%zu", i);
+    text_add(section->text, ");\n");
+}
+
+static void print_rows(struct section *section) {
+    const char *hint = is_vector_safe(section->kernel->body) ? "GRT_VECTORISE " : "";
+    print_loads(section);
+    text_printf(section->text,
+                "for (uint grt_at = grt_low; grt_at < grt_high;) {\n"
+                "const grt_row grt_run = grt_row_at(grt_record, grt_at, grt_high, %d);\n"
+                "grt_at += grt_run.length;\n",
+                section->facts->needs_block);
+    if (!section->facts->map.interior_count) {
+        text_printf(section->text, "%sGRT_ITEMS(grt_run.end) ", hint);
+        print_invocation(section, "grt_along(grt_run.first, grt_x, 0)", false);
+        text_add(section->text, "}\n");
+        return;
+    }
+    text_printf(section->text,
+                "for (int grt_begin = 0, grt_end = grt_run.inner_begin;; grt_end = grt_run.end) {\n"
+                "%sfor (int grt_x = grt_begin; grt_x < grt_end; grt_x++) ",
+                hint);
+    print_invocation(section, "grt_along(grt_run.first, grt_x, 0)", false);
+    text_printf(section->text,
+                "if (grt_end == grt_run.end) break;\n"
+                "%sfor (int grt_x = grt_run.inner_begin; grt_x < grt_run.inner_end; grt_x++) ",
+                hint);
+    print_invocation(section, "grt_along(grt_run.first, grt_x, 1)", false);
+    text_add(section->text, "grt_begin = grt_run.inner_end;\n}\n}\n");
+}
+
+static void print_groups(struct section *section) {
+    print_loads(section);
+    text_add(section->text,
+             "for (uint grt_at = GRT_GROUPS_BELOW(grt_low), grt_end = GRT_GROUPS_BELOW(grt_high); "
+             "grt_at < grt_end; grt_at++)\n");
+    print_invocation(section, "grt_group_at(grt_record, grt_at)", false);
+}
+
+static void print_lanes(struct section *section) {
+    text_add(section->text,
+             "__local const grt_launch *grt_start = grt_record;\n"
+             "#pragma unroll 1\n"
+             "for (uint grt_at = grt_low + grt_lane; grt_at < grt_high; grt_at += GRT_WIDTH) {\n"
+             "grt_record = GRT_AFRESH(grt_start, grt_at);\n");
+    print_loads(section);
+    print_invocation(section, "grt_item_at(grt_record, grt_at)", false);
+    text_add(section->text, "}\n");
+}
+
+static void print_teams(struct section *section) {
+    text_printf(
+        section->text,
+        "__local const grt_launch *grt_start = grt_record;\n"
+        "const uint grt_team = GRT_TEAM, grt_teams = GRT_TEAM_COUNT;\n"
+        "if (grt_team >= grt_teams) return;\n"
+        "const uint grt_member = grt_lane - grt_team * grt_record->block_items;\n"
+        "grt_arena += grt_team * grt_record->arena_bytes;\n%s"
+        "#pragma unroll 1\n"
+        "for (uint grt_at = GRT_GROUPS_BELOW(grt_low) + grt_team, grt_end = GRT_GROUPS_BELOW(grt_high); "
+        "grt_at < grt_end; grt_at += grt_teams) {\n"
+        "grt_record = GRT_AFRESH(grt_start, grt_at);\n"
+        "const grt_item grt_it = grt_member_at(grt_record, grt_at, grt_member, grt_team);\n",
+        section->facts->has_shared ? "grt_shared += grt_team;\n" : "");
+    print_loads(section);
+    print_invocation(section, "grt_it", false);
+    text_add(section->text, "GRT_BARRIER(barrier(CLK_LOCAL_MEM_FENCE));\n}\n");
+}
+
+static void print_run(struct section *section) {
+    text_add(section->text,
+             "GRT_INLINE void " PREFIX "run(GRT_CONTEXT, uint grt_low, uint grt_high, uint grt_lane, "
+             "__local uchar *grt_arena");
+    text_add(section->text,
+             section->facts->has_shared ? ", __local struct " PREFIX "shared *grt_shared) {\n" : ") {\n");
+    if (section->one_thread)
+        (section->facts->is_collective ? print_groups : print_rows)(section);
+    else
+        (section->facts->is_collective ? print_teams : print_lanes)(section);
+    text_add(section->text, "}\n");
+}
+
+static void print_cached(struct section *section) {
+    uint64_t cached = 0;
+    for (size_t i = 0; i < section->facts->map.pointer_count; i++)
+        if (section->facts->slot_types[i][0]) cached |= (uint64_t)1 << i;
+    if (!cached) return;
+    print_kernel(section, cached);
+    text_add(section->text, "GRT_INLINE void " PREFIX "run_cached(GRT_CONTEXT, uint grt_at");
+    print_slot_parameters(section, true);
+    text_add(section->text, ") {\n");
+    print_loads(section);
+    print_invocation(section, "grt_item_at(grt_record, grt_at)", true);
+    text_add(section->text, "}\n");
+}
+
+static void print_entry(struct section *section) {
+    section->printer.constant_is_global = false;
+    print_hoisted(section, SPACE_CONSTANT);
+    if (section->facts->has_shared) {
+        text_add(section->text, "struct " PREFIX "shared {\n");
+        print_hoisted(section, SPACE_LOCAL);
+        text_add(section->text, "};\n");
+    }
+    section->printer.constant_is_global = section->constant_is_global;
+    print_kernel(section, 0);
+    print_run(section);
+    print_cached(section);
+    section->printer.cached = 0;
+}
+
+void print_section(struct text *text, const struct sketch *sketch, const bool *needed,
+                   const struct facts *facts, bool one_thread) {
+    struct section section = {.printer = {.sketch = sketch, .map = &facts->map, .text = text},
+                              .text = text,
+                              .facts = facts,
+                              .kernel = sketch->kernel,
+                              .one_thread = one_thread};
+    for (size_t i = 0; i < facts->function->parameter_count; i++)
+        section.constant_is_global |= facts->function->parameters[i].kind == PARAMETER_CONSTANT;
+    for (size_t i = 0; i < sketch->unit->declarations.count; i++) {
+        const struct declaration *declaration = &sketch->unit->declarations.at[i];
+        bool is_function =
+            declaration->kind == DECLARATION_FUNCTION || declaration->kind == DECLARATION_PROTOTYPE;
+        const struct routine *routine = is_function ? routine_named(sketch, declaration->name) : NULL;
+        section.printer.constant_is_global =
+            section.constant_is_global && declaration->kind != DECLARATION_VARIABLE;
+        if (declaration == sketch->kernel->declaration)
+            print_entry(&section);
+        else if (routine && routine != sketch->kernel)
+            print_helper(&section, declaration, routine);
+        else if (!is_function && (needed[i] || declaration->kind == DECLARATION_PRAGMA))
+            print_tokens(&section.printer, declaration->tokens);
+    }
+}

@@ -1,0 +1,71 @@
+/* An access map, evaluated for one launch. It takes no memory and calls no driver. */
+#ifndef GRT_FUSION_KERNEL_FOOTPRINT_H
+#define GRT_FUSION_KERNEL_FOOTPRINT_H
+
+#include "fusion/kernel/access_map.h"
+#include "runtime/op.h"
+
+/* Says which work-item touches each byte: the one at `origin` + the sum of id times step, counted through
+ * rows of `width` and slices of `height`. Two accesses with one pattern meet only within a work-item. */
+struct pattern {
+    uint64_t origin;
+    cl_mem buffer;
+    uint32_t step[3]; /* step[0] is 0 where there is no such pattern */
+    uint32_t width, height;
+    bool is_lapped; /* a grid-stride loop gives a work-item every `width`th element */
+};
+
+/* Bytes, in the space of allocation identities. Empty if nothing is touched. */
+struct extent {
+    uint64_t begin, end;
+};
+
+/* What is done through one pointer. */
+struct access {
+    struct extent extent;
+    struct pattern pattern;
+    bool writes;
+};
+
+/* Work-items from `low` up to, but without, `high`. */
+struct box {
+    int32_t low[AXIS_COUNT], high[AXIS_COUNT];
+};
+
+struct footprint {
+    int32_t live[3];     /* work-items from here on have no effect */
+    struct box interior; /* may be empty */
+    float operations;    /* estimated, for one work-item */
+    bool is_guess;       /* a loop's length is unknown */
+};
+
+/* `accesses` gets one entry for each of the map's pointers. The launch has fewer than 2^30 work-items. */
+void footprint_evaluate(const struct access_map *map, const struct kernel_call *call,
+                        struct footprint *footprint, struct access *accesses);
+
+/* Where an allocation lies in a space in which all names of one memory agree. Imports of one buffer have
+ * addresses of their own, so the buffer places them. Two buffers may share a place, and then seem to overlap.
+ */
+static inline uint64_t allocation_identity(const struct allocation *allocation) {
+    if (allocation->kind != ALLOCATION_IMPORTED) return (uintptr_t)allocation->base;
+    return ((uint64_t)(uintptr_t)allocation->buffer << 34 >> 2 | (uint64_t)1 << 62) +
+           allocation->buffer_offset;
+}
+
+static inline uint64_t location_identity(struct location location) {
+    const struct allocation *allocation = location.allocation;
+    return allocation ? allocation_identity(allocation) + (uint64_t)(location.address - allocation->base)
+                      : (uintptr_t)location.address;
+}
+
+static inline bool extents_overlap(struct extent a, struct extent b) {
+    return a.begin < b.end && b.begin < a.end;
+}
+
+static inline bool same_pattern(const struct pattern *a, const struct pattern *b) {
+    return a->step[0] && a->origin == b->origin && a->buffer == b->buffer && a->step[0] == b->step[0] &&
+           a->step[1] == b->step[1] && a->step[2] == b->step[2] && a->width == b->width &&
+           a->height == b->height && a->is_lapped == b->is_lapped;
+}
+
+#endif

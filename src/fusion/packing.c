@@ -1,0 +1,213 @@
+#include "fusion/packing.h"
+
+#include "fusion/generate/table_layout.h"
+
+enum {
+    MAX_SOURCE_BYTES = 512 << 10,
+    MAX_OPEN = 8,               /* dispatches of a wave that still take jobs */
+    LAUNCHES_IN_LONG_NODE = 512 /* one this long gains nothing from sharing a dispatch */
+};
+
+struct open_dispatch {
+    uint32_t group;
+    struct demands demands;
+};
+
+struct packer {
+    const struct survey *survey;
+    const struct arrangement *arrangement;
+    struct packing *packing;
+    uint32_t *next; /* by step: the next of its job, or NO_NODE */
+    struct open_dispatch open[MAX_OPEN];
+    size_t opened; /* in this wave */
+    struct demands trial;
+};
+
+uint32_t device_buffer_limit(const struct device *device) {
+    /* The entry's other parameters, with their padding. */
+    size_t taken = device_prefers_one_thread(device) ? 64 : 448;
+    size_t limit = device->parameter_bytes > taken ? (device->parameter_bytes - taken) / sizeof(uint64_t) : 0;
+    return limit < MAX_BUFFERS ? (uint32_t)limit : MAX_BUFFERS;
+}
+
+size_t device_local_budget(const struct device *device) {
+    size_t taken = (device_prefers_one_thread(device) ? 0 : MAX_STAGED_BYTES) + 2048;
+    return device->local_memory_bytes > taken ? device->local_memory_bytes - taken : 0;
+}
+
+size_t call_arena_bytes(const struct kernel_call *call) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < call->function->parameter_count; i++)
+        if (call->function->parameters[i].kind == PARAMETER_LOCAL)
+            bytes += local_aligned(call_local_bytes(call, i));
+    return bytes;
+}
+
+uint32_t buffer_set_add(struct buffer_set *set, struct allocation *allocation, uint32_t limit) {
+    for (uint32_t place = set->count; place > 0; place--)
+        if (set->of[place - 1]->buffer == allocation->buffer) return place;
+    if (set->count >= limit) return 0;
+    set->of[set->count] = allocation;
+    return ++set->count;
+}
+
+void demands_add_pointer(struct demands *demands, struct location pointer) {
+    if (!pointer.allocation) return;
+    demands->needs_buffers |= !pointer.allocation->addressable;
+    if (!demands->has_too_many_buffers)
+        demands->has_too_many_buffers = !buffer_set_add(&demands->buffers, pointer.allocation, MAX_BUFFERS);
+}
+
+static bool add_kernel(struct demands *demands, struct facts *facts) {
+    for (size_t i = 0; i < demands->kernel_count; i++)
+        if (demands->kernels[i] == facts) return true;
+    if (demands->kernel_count == MAX_KERNELS || !families_mix(demands->family, facts->family)) return false;
+    demands->kernels[demands->kernel_count++] = facts;
+    if (facts->family) demands->family = facts->family;
+    demands->source_bytes += facts->section_bytes;
+    if (facts->has_shared) demands->static_bytes += facts->function->static_local_bytes + LOCAL_ALIGNMENT;
+    return demands->source_bytes <= MAX_SOURCE_BYTES;
+}
+
+/* Real barriers hold a whole work-group, unless the device has barriers for parts of one. */
+static bool add_block(struct demands *demands, const struct survey *survey, uint32_t block) {
+    if (!demands->least_block || block < demands->least_block) demands->least_block = block;
+    if (block > demands->most_block) demands->most_block = block;
+    demands->has_ragged_block |= block % WARP != 0;
+    if (survey->one_thread || demands->least_block == demands->most_block) return true;
+    return survey->device->quirks & QUIRK_NAMED_BARRIERS && !demands->has_ragged_block &&
+           2 * demands->static_bytes + demands->arena_bytes <= device_local_budget(survey->device);
+}
+
+bool demands_add(struct demands *demands, const struct survey *survey, uint32_t step) {
+    const struct work *work = &survey->works[step];
+    struct transfer_call room;
+    const struct kernel_call *call = survey_call(survey, step, &room);
+    if (!add_kernel(demands, work->facts)) return false;
+    for (size_t i = 0; i < work->facts->map.pointer_count; i++)
+        demands_add_pointer(demands, call_pointer(call, work->facts->map.pointers[i]));
+    if (demands->needs_buffers &&
+        (demands->has_too_many_buffers || demands->buffers.count > device_buffer_limit(survey->device)))
+        return false;
+    if (!work->facts->is_collective) return true;
+    size_t arena_bytes = call_arena_bytes(call);
+    if (arena_bytes > demands->arena_bytes) demands->arena_bytes = arena_bytes;
+    return demands->static_bytes + demands->arena_bytes <= device_local_budget(survey->device) &&
+           add_block(demands, survey, work->block_items);
+}
+
+static void assign(struct packer *packer, uint32_t step, uint32_t group) {
+    packer->packing->group_of[step] = group;
+    packer->packing->position_of[step] = packer->packing->groups.at[group].count++;
+}
+
+static uint32_t add_group(struct packer *packer) {
+    packer->packing->groups.at[packer->packing->groups.count] = (struct group){0};
+    return (uint32_t)packer->packing->groups.count++;
+}
+
+/* Adds as much of a job to the demands as fits, and returns the first step that does not. */
+static uint32_t fit(struct packer *packer, struct demands *demands, uint32_t step, uint32_t end) {
+    while (step != end && demands_add(demands, packer->survey, step))
+        step = packer->next[step];
+    return step;
+}
+
+static bool join_open_dispatch(struct packer *packer, uint32_t first) {
+    for (size_t i = 0; i < packer->opened && i < MAX_OPEN; i++) {
+        struct open_dispatch *open = &packer->open[i];
+        packer->trial = open->demands;
+        if (fit(packer, &packer->trial, first, NO_NODE) != NO_NODE) continue;
+        open->demands = packer->trial;
+        for (uint32_t step = first; step != NO_NODE; step = packer->next[step])
+            assign(packer, step, open->group);
+        return true;
+    }
+    return false;
+}
+
+static void pack_job(struct packer *packer, uint32_t step) {
+    const struct work *work = &packer->survey->works[step];
+    bool is_long = work->time - work->serial_loss > LAUNCHES_IN_LONG_NODE * packer->survey->launch_time ||
+                   (float)work->items * work->footprint.operations > 1e8F;
+    if (work->obstacle || (is_long && packer->next[step] == NO_NODE)) {
+        assign(packer, step, add_group(packer));
+        return;
+    }
+    if (join_open_dispatch(packer, step)) return;
+    while (step != NO_NODE) {
+        uint32_t group = add_group(packer);
+        packer->trial = (struct demands){0};
+        uint32_t end = fit(packer, &packer->trial, step, NO_NODE);
+        if (end == NO_NODE)
+            packer->open[packer->opened++ % MAX_OPEN] = (struct open_dispatch){group, packer->trial};
+        if (end == step) end = packer->next[step];
+        for (; step != end; step = packer->next[step])
+            assign(packer, step, group);
+    }
+}
+
+/* Lists the first steps of the jobs by wave, and chains each job's steps by depth. Returns the number of
+ * jobs. */
+static size_t list_jobs(struct packer *packer, uint32_t *firsts, uint32_t *lasts, uint32_t *wave_starts) {
+    const struct survey *survey = packer->survey;
+    const struct placement *placements = packer->arrangement->of;
+    for (uint32_t i = 0; i < survey->order_count; i++) {
+        uint32_t step = survey->order[i];
+        lasts[step] = packer->next[step] = NO_NODE;
+        wave_starts[placements[step].wave + 1] += placements[step].job == step;
+    }
+    for (uint32_t wave = 1; wave <= packer->arrangement->wave_count + 1; wave++)
+        wave_starts[wave] += wave_starts[wave - 1];
+    for (uint32_t i = 0; i < survey->order_count; i++) {
+        uint32_t step = survey->order[i], *last = &lasts[placements[step].job];
+        *(*last == NO_NODE ? &firsts[wave_starts[placements[step].wave]++] : &packer->next[*last]) = step;
+        *last = step;
+    }
+    return wave_starts[packer->arrangement->wave_count + 1];
+}
+
+static void pack_all(struct packer *packer, const uint32_t *firsts, size_t job_count) {
+    struct packing *packing = packer->packing;
+    for (size_t i = 0; i < job_count; i++) {
+        if (i && packer->arrangement->of[firsts[i]].wave != packer->arrangement->of[firsts[i - 1]].wave)
+            packer->opened = 0;
+        pack_job(packer, firsts[i]);
+    }
+    for (size_t i = 1; i < packing->groups.count; i++)
+        packing->groups.at[i].first = packing->groups.at[i - 1].first + packing->groups.at[i - 1].count;
+    for (uint32_t i = 0; i < packer->survey->order_count; i++) {
+        uint32_t step = packer->survey->order[i];
+        packing->position_of[step] += packing->groups.at[packing->group_of[step]].first;
+        packing->members[packing->position_of[step]] = step;
+    }
+}
+
+grtError_t packing_make(struct packing *packing, const struct survey *survey,
+                        const struct arrangement *arrangement) {
+    size_t count = survey->plan->count;
+    *packing = (struct packing){.members = NEW_ARRAY(uint32_t, count),
+                                .group_of = NEW_ARRAY(uint32_t, count),
+                                .position_of = NEW_ARRAY(uint32_t, count)};
+    struct packer *packer = NEW(struct packer);
+    uint32_t *scratch = NEW_ARRAY(uint32_t, 4 * count + 2);
+    bool has_memory = packing->members && packing->group_of && packing->position_of && packer && scratch &&
+                      ARRAY_RESERVE(packing->groups, count);
+    if (has_memory) {
+        *packer = (struct packer){
+            .survey = survey, .arrangement = arrangement, .packing = packing, .next = scratch};
+        uint32_t *firsts = scratch + count;
+        pack_all(packer, firsts, list_jobs(packer, firsts, scratch + 2 * count, scratch + 3 * count));
+    }
+    heap_free(packer);
+    heap_free(scratch);
+    return has_memory ? grtSuccess : FAIL_NO_MEMORY();
+}
+
+void packing_free(struct packing *packing) {
+    ARRAY_FREE(packing->groups);
+    heap_free(packing->members);
+    heap_free(packing->group_of);
+    heap_free(packing->position_of);
+    *packing = (struct packing){0};
+}

@@ -1,0 +1,104 @@
+#include "fusion/programs.h"
+
+#include "base/trace.h"
+#include "fusion/generate/table_layout.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum {
+    CACHED_PROGRAMS = 64,
+    LARGE_GRID = 65535 /* from here on PoCL compiles a kernel once more */
+};
+
+struct cached {
+    XXH128_hash_t key; /* of the source and the options */
+    struct function *entry;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct cached cache[CACHED_PROGRAMS]; /* most recently used first */
+
+/* Puts a program at the front, over the one at `index`. */
+static void promote(size_t index, struct cached program) {
+    memmove(cache + 1, cache, index * sizeof *cache);
+    cache[0] = program;
+    module_retain(program.entry->module);
+}
+
+static struct function *find(const struct device *device, XXH128_hash_t key) {
+    struct function *entry = NULL;
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < CACHED_PROGRAMS && cache[i].entry && !entry; i++) {
+        if (cache[i].entry->module->device != device || !XXH128_isEqual(cache[i].key, key)) continue;
+        entry = cache[i].entry;
+        promote(i, cache[i]);
+    }
+    pthread_mutex_unlock(&lock);
+    return entry;
+}
+
+static void keep(XXH128_hash_t key, struct function *entry) {
+    pthread_mutex_lock(&lock);
+    struct function *oldest = cache[CACHED_PROGRAMS - 1].entry;
+    promote(CACHED_PROGRAMS - 1, (struct cached){key, entry});
+    pthread_mutex_unlock(&lock);
+    if (oldest) module_release(oldest->module);
+}
+
+struct op *entry_call(struct function *entry, const struct program_shape *shape, size_t groups) {
+    struct ndrange range = {
+        .dims = 1, .global = {groups * shape->width, 1, 1}, .local = {shape->width, 1, 1}};
+    struct op *op = op_create_call(entry, &range);
+    if (op) entry_set(op, ENTRY_ARENA, &(size_t){LOCAL_ALIGNMENT}, sizeof(size_t));
+    return op;
+}
+
+/* Drivers finish compiling at the first launch, and only then refuse a group that is too large. */
+static grtError_t warm_up(struct function *entry, const struct program_shape *shape, size_t groups) {
+    struct op *op = entry_call(entry, shape, groups);
+    if (!op) return FAIL_NO_MEMORY();
+    cl_command_queue queue = entry->module->device->service_queue;
+    grtError_t error = op_enqueue(op, queue, NULL);
+    if (error == grtSuccess) error = cl_finish(queue);
+    op_release(op);
+    return error;
+}
+
+static grtError_t build(struct device *device, const struct program_shape *shape, const char *source,
+                        struct function **entry) {
+    struct module *module = NULL;
+    uint64_t begin = trace_begin();
+    grtError_t error = module_build(device, source, shape_flags(shape), &module);
+    if (error == grtSuccess) error = module_function(module, ENTRY_NAME, entry);
+    if (error == grtSuccess) error = warm_up(*entry, shape, 1);
+    trace_end(begin, "compile", shape->kernels[0]->function->name);
+    if (error != grtSuccess) module_release(module);
+    return error;
+}
+
+grtError_t program_for(struct device *device, const struct program_shape *shape, size_t groups,
+                       unsigned *builds_left, struct function **entry) {
+    char *source;
+    TRY(shape_source(shape, &source));
+    const char *flags = shape_flags(shape);
+    XXH128_hash_t key = XXH3_128bits_withSeed(source, strlen(source), XXH3_64bits(flags, strlen(flags)));
+    struct function *found = find(device, key);
+    grtError_t error = grtSuccess;
+    if (!found && !*builds_left) {
+        error = FAIL(grtErrorNotSupported, "the graph has had as many programs built as one may");
+    } else if (!found) {
+        --*builds_left;
+        error = build(device, shape, source, &found);
+        if (error == grtSuccess) keep(key, found);
+    }
+    heap_free(source);
+    TRY(error);
+    if (device->is_cpu && groups * shape->width >= LARGE_GRID && shape->one_thread)
+        error = warm_up(found, shape, groups);
+    if (error == grtSuccess)
+        *entry = found;
+    else
+        module_release(found->module);
+    return error;
+}
