@@ -15,7 +15,7 @@ graphrt_add_suite(calls GROUPS paths.c device_errors.c INTERNAL LIBRARIES spy ru
 graphrt_add_suite(faults GROUPS runtime_faults.c graph_faults.c SOURCES sweep.c INTERNAL
                   LIBRARIES spy runtime_kernels NOT_DRIVERS "^(pocl-[56]|intel)")
 graphrt_add_suite(startup SOURCES startup.c sweep.c INTERNAL LIBRARIES spy runtime_kernels
-                  DRIVERS "^(pocl-7|oclgrind)" BACKENDS auto)
+                  DRIVERS "^(pocl-7|oclgrind)" BACKENDS auto NOT_INSTRUMENTED)
 
 add_test(NAME spy_is_complete
          COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:graphrt> "-DSPIED=${spied}"
