@@ -52,9 +52,9 @@ grtError_t graph_check_clone(const struct graph *graph, const char *use) {
 static grtError_t copy_node(struct cloner *cloner, const struct node *original, struct graph *clone) {
     struct node *copy;
     TRY(graph_add_op(clone, original->op, NULL, 0, &copy));
-    cloner->copies.at[original->position] = copy;
-    clone->lineage->nodes.at[clone->lineage->nodes.count++] =
-        (struct descent){original->serial, copy->handle};
+    if (!ARRAY_PUSH(cloner->copies, copy)) return FAIL_NO_MEMORY();
+    if (!ARRAY_PUSH(clone->lineage->nodes, (struct descent){original->serial, copy->handle}))
+        return FAIL_NO_MEMORY();
     if (original->op) return kernel_node_copy_attributes(original, copy);
     struct pending_child child = {original->subgraphs.at[0], copy};
     return ARRAY_RESERVE(copy->subgraphs, 1) && ARRAY_PUSH(cloner->pending, child) ? grtSuccess
@@ -68,10 +68,12 @@ static grtError_t copy_contents(struct cloner *cloner, struct graph *original, s
         !ARRAY_RESERVE(cloner->copies, original->node_count))
         return FAIL_NO_MEMORY();
     clone->lineage->original = original->handle;
+    cloner->copies.count = 0;
     for (const struct node *node = original->first; node; node = node->next)
         TRY(copy_node(cloner, node, clone));
-    for (const struct node *node = original->first; node; node = node->next)
-        if (!edges_copy(cloner->copies.at[node->position], node, cloner->copies.at)) return FAIL_NO_MEMORY();
+    struct node *copy = clone->first;
+    for (const struct node *node = original->first; node; node = node->next, copy = copy->next)
+        if (!edges_copy(copy, node, cloner->copies.at)) return FAIL_NO_MEMORY();
     clone->total = original->total;
     return graph_copy_user_objects(original, clone);
 }

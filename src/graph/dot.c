@@ -34,17 +34,6 @@ grtError_t dot_finish(struct text *dot, const char *path) {
     return error;
 }
 
-/* The length of the well-formed UTF-8 sequence at `at`, or 0. */
-static size_t sequence_length(const unsigned char *at) {
-    if (at[0] < 0xC2 || at[0] > 0xF4) return 0;
-    size_t length = at[0] < 0xE0 ? 2 : at[0] < 0xF0 ? 3 : 4;
-    for (size_t i = 1; i < length; i++)
-        if ((at[i] & 0xC0) != 0x80) return 0;
-    bool overlong = (at[0] == 0xE0 && at[1] < 0xA0) || (at[0] == 0xF0 && at[1] < 0x90);
-    bool no_character = (at[0] == 0xED && at[1] >= 0xA0) || (at[0] == 0xF4 && at[1] >= 0x90);
-    return overlong || no_character ? 0 : length;
-}
-
 static const char *escape_of(unsigned char byte) {
     switch (byte) {
     case '"':
@@ -64,8 +53,8 @@ void dot_quote(struct text *dot, const char *string) {
     const char *at = string;
     text_add(dot, "\"");
     while (*at && at - string < LONGEST_STRING) {
-        size_t length = sequence_length((const unsigned char *)at);
-        const char *escape = length ? NULL : escape_of((unsigned char)*at);
+        size_t length = utf8_length(at);
+        const char *escape = length > 1 ? NULL : escape_of((unsigned char)*at);
         if (!length) length = 1;
         if (escape)
             text_add(dot, escape);
