@@ -3,6 +3,7 @@
 
 #include "base/handle.h"
 #include "capture/capture.h"
+#include "graph/graph_memory.h"
 
 #include <limits.h>
 
@@ -100,6 +101,7 @@ grtError_t grtDeviceReset(void) {
     cursor = 0;
     for (struct module *module; (module = handle_next(HANDLE_MODULE, &cursor));)
         if (module->device == device) module_withdraw(module);
+    graph_memory_free_all(device);
     memory_reset(device);
     return grtSuccess;
 }

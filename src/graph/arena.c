@@ -11,6 +11,7 @@ enum { FIGURE_COUNT = grtGraphMemAttrReservedMemHigh + 1 };
 struct ledger {
     const struct device *device;
     uint64_t figures[FIGURE_COUNT]; /* each current one is followed by its high-water mark */
+    struct arena *with_live;        /* the arenas that have live tenants */
     struct ledger *next;
 };
 
@@ -166,10 +167,12 @@ void tenant_set_live(struct tenant *tenant, bool live) {
     tenant->live = live;
     count_bytes(arena->ledger, grtGraphMemAttrUsedMemCurrent, tenant->params.bytesize, live);
     if (live) {
+        if (!arena->live) DL_APPEND(arena->ledger->with_live, arena);
         DL_APPEND(arena->live, tenant);
         ref_take(&arena->refs);
     } else {
         DL_DELETE(arena->live, tenant);
+        if (!arena->live) DL_DELETE(arena->ledger->with_live, arena);
         ref_drop(&arena->refs);
     }
 }
@@ -209,4 +212,19 @@ grtError_t graph_memory_free(struct location pointer, cl_event after) {
     }
     retire(&pending->retiree, after, finish_free);
     return grtSuccess;
+}
+
+void graph_memory_free_all(const struct device *device) {
+    for (;;) {
+        arenas_lock();
+        const struct ledger *ledger = find_ledger(device);
+        struct arena *arena = ledger ? ledger->with_live : NULL;
+        if (arena) {
+            ref_take(&arena->refs);
+            tenant_set_live(arena->live, false);
+        }
+        arenas_unlock();
+        if (!arena) return;
+        arena_release(arena);
+    }
 }

@@ -38,6 +38,7 @@ struct arena {
     /* Under arenas_lock; the graph that fills the arena may read the pieces without. */
     ARRAY(struct piece) pieces; /* by rising offset, with no gaps */
     struct tenant *live;
+    struct arena *prev, *next; /* among its device's that have live tenants */
 };
 
 void arenas_lock(void);

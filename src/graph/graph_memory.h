@@ -23,5 +23,7 @@ void graph_memory_release(struct graph_memory *memory);
 
 /* grtFree or grtFreeAsync of ALLOCATION_GRAPH memory, which queued work uses until `after` (NULL: none). */
 grtError_t graph_memory_free(struct location pointer, cl_event after);
+/* Frees all that launches have left allocated on an idle device. */
+void graph_memory_free_all(const struct device *device);
 
 #endif

@@ -3,6 +3,9 @@ graphrt_add_suite(graph
          capture_errors.c event_nodes.c memory_nodes.c conditionals.c user_objects.c pictures.c model.c
   SOURCES fixture.c graphviz.c)
 
+graphrt_add_suite(graph_devices GROUPS devices.c SOURCES fixture.c DRIVERS "system-pocl|pocl-7" BACKENDS auto
+                  ENVIRONMENT "POCL_DEVICES=pthread pthread")
+
 graphrt_add_suite(graph_scale GROUPS scale.c SOURCES fixture.c NOT_INSTRUMENTED DRIVERS "system-pocl|intel"
                   BACKENDS auto TIMEOUT 120)
 
