@@ -189,11 +189,6 @@ void dispatch_free(struct dispatch *dispatch) {
     heap_free(dispatch);
 }
 
-static void set_pointer(struct op *op, size_t parameter, struct allocation *allocation, char *address) {
-    entry_set(op, parameter, &(struct location){address, allocation_retain(allocation)},
-              sizeof(struct location));
-}
-
 static void set_patches(struct op *op, const struct table *table) {
     uint32_t count = (uint32_t)table_patch_count(table), places[PATCH_COUNT], words[4][PATCH_COUNT] = {{0}};
     for (size_t i = 0; i < PATCH_COUNT; i++) {
@@ -209,24 +204,15 @@ static void set_patches(struct op *op, const struct table *table) {
 }
 
 grtError_t dispatch_op(struct dispatch *dispatch, struct op **op) {
-    struct op *call = entry_call(dispatch->entry, &dispatch->shape, dispatch->task_count);
+    struct op *call = entry_call(dispatch->entry, &dispatch->shape, &dispatch->table, dispatch->task_count);
     if (!call) return FAIL_NO_MEMORY();
     uint64_t condition;
     dispatch_encode(dispatch, dispatch->condition, &condition);
-    /* From the start of its buffer, which needs no offset. */
-    struct allocation *memory = dispatch->table.memory;
-    uint32_t start = (uint32_t)(memory->buffer_offset / QUAD_BYTES);
-    set_pointer(call, ENTRY_TABLE, memory, memory->base - memory->buffer_offset);
-    entry_set(call, ENTRY_TABLE_START, &start, sizeof start);
-    entry_set(call, ENTRY_TASK_COUNT, &dispatch->task_count, sizeof dispatch->task_count);
     entry_set(call, ENTRY_CONDITION, &condition, sizeof condition);
     entry_set(call, ENTRY_ARENA, &dispatch->arena_bytes, sizeof dispatch->arena_bytes);
     if (!dispatch->shape.one_thread) set_patches(call, &dispatch->table);
-    for (size_t i = 0; i < dispatch->buffers.count; i++) {
-        struct allocation *allocation = dispatch->buffers.of[i];
-        set_pointer(call, shape_first_buffer(&dispatch->shape) + i, allocation,
-                    allocation->base - allocation->buffer_offset);
-    }
+    for (size_t i = 0; i < dispatch->buffers.count; i++)
+        entry_set_buffer(call, shape_first_buffer(&dispatch->shape) + i, dispatch->buffers.of[i]);
     dispatch->op_is_stale = false;
     *op = call;
     return grtSuccess;

@@ -46,22 +46,49 @@ static void keep(XXH128_hash_t key, struct function *entry) {
     if (oldest) module_release(oldest->module);
 }
 
-struct op *entry_call(struct function *entry, const struct program_shape *shape, size_t groups) {
+void entry_set_buffer(struct op *op, size_t parameter, struct allocation *allocation) {
+    struct location start = {allocation->base - allocation->buffer_offset, allocation_retain(allocation)};
+    entry_set(op, parameter, &start, sizeof start);
+}
+
+struct op *entry_call(struct function *entry, const struct program_shape *shape, const struct table *table,
+                      size_t groups) {
     struct ndrange range = {
         .dims = 1, .global = {groups * shape->width, 1, 1}, .local = {shape->width, 1, 1}};
     struct op *op = op_create_call(entry, &range);
-    if (op) entry_set(op, ENTRY_ARENA, &(size_t){LOCAL_ALIGNMENT}, sizeof(size_t));
+    if (!op) return NULL;
+    entry_set_buffer(op, ENTRY_TABLE, table->memory);
+    entry_set(op, ENTRY_TABLE_START, &(uint32_t){(uint32_t)(table->memory->buffer_offset / QUAD_BYTES)},
+              sizeof(uint32_t));
+    entry_set(op, ENTRY_ARENA, &(size_t){LOCAL_ALIGNMENT}, sizeof(size_t));
     return op;
+}
+
+/* The table is all zeroes: tasks without records, and a condition that does not hold. */
+static grtError_t launch_idle(struct function *entry, const struct program_shape *shape,
+                              struct table *zeroes) {
+    struct op *op = entry_call(entry, shape, zeroes, zeroes->quad_count);
+    if (!op) return FAIL_NO_MEMORY();
+    uint64_t condition = (uintptr_t)zeroes->memory->base;
+    if (shape->buffers) {
+        entry_set_buffer(op, shape_first_buffer(shape), zeroes->memory);
+        condition = (uint64_t)1 << BUFFER_INDEX_SHIFT | zeroes->memory->buffer_offset;
+    }
+    entry_set(op, ENTRY_CONDITION, &condition, sizeof condition);
+    cl_command_queue queue = entry->module->device->service_queue;
+    grtError_t error = table_flush(zeroes, queue, true);
+    if (error == grtSuccess) error = op_enqueue(op, queue, NULL);
+    cl_int status = cl_finish(queue);
+    op_release(op);
+    return error == grtSuccess ? cl_result("clFinish", status) : error;
 }
 
 /* Drivers finish compiling at the first launch, and only then refuse a group that is too large. */
 static grtError_t warm_up(struct function *entry, const struct program_shape *shape, size_t groups) {
-    struct op *op = entry_call(entry, shape, groups);
-    if (!op) return FAIL_NO_MEMORY();
-    cl_command_queue queue = entry->module->device->service_queue;
-    grtError_t error = op_enqueue(op, queue, NULL);
-    if (error == grtSuccess) error = cl_finish(queue);
-    op_release(op);
+    struct table zeroes;
+    grtError_t error = table_create(&zeroes, entry->module->device, groups, false);
+    if (error == grtSuccess) error = launch_idle(entry, shape, &zeroes);
+    table_free(&zeroes);
     return error;
 }
 

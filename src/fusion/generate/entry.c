@@ -13,10 +13,8 @@ static void add_section(struct text *text, const char *section, size_t number) {
 }
 
 static void add_head(struct text *text, const struct program_shape *shape) {
-    text_add(
-        text,
-        "__kernel __attribute__((reqd_work_group_size(GRT_WIDTH, 1, 1))) void " ENTRY_NAME
-        "(__global const uint4 *table, uint start, uint task_count, ulong condition, __local ulong16 *arena");
+    text_add(text, "__kernel __attribute__((reqd_work_group_size(GRT_WIDTH, 1, 1))) void " ENTRY_NAME
+                   "(__global const uint4 *table, uint start, ulong condition, __local ulong16 *arena");
     if (!shape->one_thread)
         text_add(
             text,
@@ -32,8 +30,7 @@ static void add_head(struct text *text, const struct program_shape *shape) {
                     shape->staged * shape->record_bytes / QUAD_BYTES + 2, LOCAL_ALIGNMENT);
     text_add(text, shape->buffers ? "__global uchar *__local buffers[GRT_BUFFERS + 1];\n"
                                   : "__global uchar *__local *buffers = 0;\n");
-    text_add(text, "if (get_group_id(0) >= task_count) return;\n"
-                   "table += start;\n"
+    text_add(text, "table += start;\n"
                    "const uint lane = get_local_id(0);\n"
                    "const uint4 task = table[get_group_id(0)];\n"
                    "uint is_staged = 0;\n");

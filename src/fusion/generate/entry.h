@@ -12,7 +12,7 @@ enum { MAX_KERNELS = 32, MAX_CACHED_FORMS = 32, MAX_SLOTS = 16, NO_SLOT = 255 };
 enum {
     ENTRY_TABLE,
     ENTRY_TABLE_START, /* in quads */
-    ENTRY_TASK_COUNT,
+
     ENTRY_CONDITION,
     ENTRY_ARENA,
     ENTRY_PATCH_COUNT, /* from here on, not for one thread */
