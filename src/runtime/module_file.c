@@ -42,7 +42,8 @@ static grtError_t include_option(const char *path, char **option) {
 static bool is_spirv(const char *path, const struct text *contents) {
     const char *ending = strrchr(path, '.');
     return (ending && strcmp(ending, ".spv") == 0) ||
-           strncmp(text_view(contents), "\x03\x02\x23\x07", 4) == 0;
+           strncmp(text_view(contents), "\x03\x02\x23\x07", 4) == 0 ||
+           strncmp(text_view(contents), "\x07\x23\x02\x03", 4) == 0;
 }
 
 static grtError_t build_contents(struct device *device, const char *path, const struct text *contents,

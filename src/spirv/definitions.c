@@ -64,6 +64,23 @@ static grtError_t check_instruction_set(const struct instruction *import) {
     return error;
 }
 
+/* Intel's driver exits over an extension that it does not know, and its list of known ones is incomplete.
+ * These are the ones for graphics, which compilers that also serve Vulkan let slip. */
+static grtError_t check_extension(const struct instruction *extension) {
+    static const char *const parts[] = {"storage_buffer", "bit_storage", "variable_pointers",
+                                        "vulkan",         "descriptor",  "shader_ballot",
+                                        "subgroup_vote",  "SPV_GOOGLE_", "SPV_NV"};
+    char *name;
+    bool foreign = false;
+    TRY(operand_string(extension, 0, &name));
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        foreign |= strstr(name, parts[i]) != NULL;
+    grtError_t error =
+        foreign ? BAD_MODULE("is not for OpenCL: it needs the extension %s", name) : grtSuccess;
+    heap_free(name);
+    return error;
+}
+
 static grtError_t decorate(struct reading *reading, const struct instruction *decoration) {
     if (decoration->count < 2 || operand(decoration, 0) >= reading->bound)
         return DAMAGED(decoration, "has no valid target");
@@ -116,6 +133,8 @@ static grtError_t note(struct reading *reading, const struct instruction *instru
         return read_memory_model(reading, instruction);
     case SpvOpExtInstImport:
         return check_instruction_set(instruction);
+    case SpvOpExtension:
+        return check_extension(instruction);
     case SpvOpDecorate:
         return decorate(reading, instruction);
     case SpvOpGroupDecorate:
