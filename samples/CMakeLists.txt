@@ -35,3 +35,12 @@ target_link_libraries(conjugateGradient PRIVATE sample_matrix_market)
 if(CMAKE_CXX_COMPILER)
   add_sample(hipNames main.cpp oscillators.cl)
 endif()
+
+# The samples can also be built alone, against an installed library.
+if(TARGET graphrt_mlir)
+  include(GraphrtCompilers)
+  if(GRAPHRT_MAKES_MLIR)
+    add_sample(mlirCapture main.c)
+    graphrt_add_mlir(mlirCapture mlirCapture/diffuse.mlir)
+  endif()
+endif()

@@ -40,6 +40,17 @@ bool device_has_extension(const char *extension) {
     return strstr(extensions, extension) != NULL;
 }
 
+bool device_takes_spirv(void) {
+    char languages[1024] = "";
+    grtDeviceProp_t properties = current_properties();
+    clGetDeviceInfo(find_device(properties.name), CL_DEVICE_IL_VERSION, sizeof languages, languages, NULL);
+    return strstr(languages, "SPIR-V") != NULL;
+}
+
+void need_spirv(void) {
+    if (!device_takes_spirv()) skip_because("the device takes no SPIR-V");
+}
+
 bool device_is_simulated(void) {
     grtDeviceProp_t properties = current_properties();
     return strstr(properties.name, "Oclgrind") != NULL;

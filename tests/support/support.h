@@ -59,6 +59,9 @@ void check_contains(const char *text, const char *word, const char *file, int li
 /* Prints the device. Gives EXIT_SKIPPED if the native back end is asked of a device that has none. */
 int announce_device(void);
 bool device_has_extension(const char *extension);
+bool device_takes_spirv(void);
+/* Skips the test unless it does. */
+void need_spirv(void);
 /* Oclgrind: thousands of times slower, and it runs work only while the host waits. */
 bool device_is_simulated(void);
 /* Compares with GRAPHRT_BACKEND, which is "auto" when unset. */

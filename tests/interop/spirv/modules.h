@@ -1,0 +1,18 @@
+/* The modules that the build makes from modules/. */
+#ifndef GRT_TESTS_SPIRV_MODULES_H
+#define GRT_TESTS_SPIRV_MODULES_H
+
+#include <graphrt/graphrt.h>
+
+#include "support/support.h"
+
+struct binary {
+    uint32_t words[4096];
+    size_t count;
+};
+
+struct binary read_binary(const char *name);
+/* A kernel of kernels.spv, which is built once. Skips the test on a device without SPIR-V. */
+grtFunction_t spirv_kernel(const char *name);
+
+#endif

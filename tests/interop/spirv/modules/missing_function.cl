@@ -1,0 +1,2 @@
+int defined_elsewhere(int);
+kernel void call(global int *x) { *x = defined_elsewhere(*x); }
