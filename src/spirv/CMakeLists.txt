@@ -1,6 +1,6 @@
 set(sources absent.c)
 if(GRAPHRT_SPIRV)
-  set(sources definitions.c kernels.c layout.c reader.c references.c)
+  set(sources definitions.c kernels.c layout.c pointers.c reader.c references.c)
 endif()
 target_sources(graphrt_objects PRIVATE ${sources})
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)

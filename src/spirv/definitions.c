@@ -19,6 +19,12 @@ static bool is_statement(SpvOp opcode) {
            (opcode >= SpvOpVectorExtractDynamic && opcode <= SpvOpGroupSMax);
 }
 
+/* The headers tell only which instructions have a result. */
+static bool is_known(const struct instruction *instruction) {
+    return instruction->result || instruction->opcode <= SpvOpPtrDiff ||
+           instruction->opcode == SpvOpDecorateString || instruction->opcode == SpvOpMemberDecorateString;
+}
+
 /* False if the instruction cannot stand at this place. */
 static bool advance(enum place *place, SpvOp opcode) {
     enum place before = *place;
@@ -71,8 +77,8 @@ static grtError_t check_extension(const struct instruction *extension) {
                                         "vulkan",         "descriptor",  "shader_ballot",
                                         "subgroup_vote",  "SPV_GOOGLE_", "SPV_NV"};
     char *name;
-    bool foreign = false;
     TRY(operand_string(extension, 0, &name));
+    bool foreign = strncmp(name, "SPV_", strlen("SPV_")) != 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         foreign |= strstr(name, parts[i]) != NULL;
     grtError_t error =
@@ -101,6 +107,7 @@ static grtError_t decorate(struct reading *reading, const struct instruction *de
         id->alignment = last;
         break;
     case SpvDecorationLinkageAttributes:
+        if (last > SpvLinkageTypeLinkOnceODR) return DAMAGED(decoration, "gives an unknown linkage");
         if (last == SpvLinkageTypeImport) id->import = (uint32_t)decoration->at;
         break;
     default:
@@ -149,7 +156,7 @@ grtError_t collect_definitions(struct reading *reading) {
     bool has_extensions = false;
     FOR_INSTRUCTIONS(instruction, reading) {
         has_extensions |= instruction.opcode == SpvOpExtension;
-        if (instruction.opcode > SpvOpPtrDiff && !instruction.result) {
+        if (!is_known(&instruction)) {
             if ((unsigned)instruction.opcode < FIRST_EXTENSION_OPCODE || !has_extensions)
                 return DAMAGED(&instruction, "is unknown");
             reading->has_unknown_instructions = true;

@@ -62,6 +62,7 @@ grtError_t operand_string(const struct instruction *instruction, size_t first, c
 /* In the order in which they run. */
 grtError_t collect_definitions(struct reading *reading);
 grtError_t check_references(struct reading *reading);
+grtError_t check_pointers(const struct reading *reading);
 void lay_out_types(struct reading *reading);
 grtError_t collect_kernels(struct reading *reading);
 grtError_t collect_imports(struct reading *reading);

@@ -107,6 +107,7 @@ static grtError_t read_module(struct reading *reading, const void *bytes, size_t
     TRY(check_framing(reading));
     TRY(collect_definitions(reading));
     TRY(check_references(reading));
+    TRY(check_pointers(reading));
     lay_out_types(reading);
     TRY(collect_kernels(reading));
     return collect_imports(reading);

@@ -61,13 +61,26 @@ static grtError_t check_id(struct reading *reading, const struct instruction *us
     return grtSuccess;
 }
 
+/* Types are made of types, and computations take values. */
+static bool suits(const struct instruction *user, size_t index, const struct instruction *used) {
+    if (!used->at) return true;
+    if (is_type(user->opcode) && !(user->opcode == SpvOpTypeArray && index == 1))
+        return is_type(used->opcode) && used->at != user->at;
+    bool computes = user->opcode >= SpvOpLoad && user->opcode < SpvOpPhi && user->opcode != SpvOpDecorate;
+    return !computes || (used->type && used->opcode != SpvOpFunction);
+}
+
 static grtError_t check_operands(struct reading *reading, const struct instruction *instruction) {
     for (const struct shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
         if (instruction->opcode < shape->first || instruction->opcode > shape->last) continue;
         if (instruction->count < shape->least) return DAMAGED(instruction, "is too short");
         size_t end = shape->ids == ALL ? instruction->count : (size_t)shape->from + shape->ids;
-        for (size_t i = shape->from; i < end && i < instruction->count; i++)
+        for (size_t i = shape->from; i < end && i < instruction->count; i++) {
             TRY(check_id(reading, instruction, instruction->operands[i]));
+            struct instruction used = definition_of(reading, instruction->operands[i]);
+            if (!suits(instruction, i, &used))
+                return DAMAGED(instruction, "has an operand of the wrong kind");
+        }
         break;
     }
     return grtSuccess;

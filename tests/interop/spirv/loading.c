@@ -135,6 +135,10 @@ TEST(damage_never_reaches_the_driver) {
         {SpvOpLoad, 2, 5000, "bound"},
         {SpvOpIAdd, 4, 5000, "never defines id 5000"},
         {SpvOpIAdd, 0, 5 << SpvWordCountShift | 1000, "unknown"},
+        {SpvOpIAdd, 3, 1, "wrong kind"},
+        {SpvOpTypeStruct, 2, 1, "wrong kind"},
+        {SpvOpTypePointer, 0, 4 << SpvWordCountShift | SpvOpTypeInt, "needs a pointer"},
+        {SpvOpTypeStruct, 0, 5 << SpvWordCountShift | SpvOpTypeOpaque, "member that does not exist"},
         {SpvOpReturn, 0, 1 << SpvWordCountShift | SpvOpNop, "out of place"},
     };
     need_spirv();
