@@ -1,5 +1,5 @@
 graphrt_add_suite(graph
-  GROUPS topology.c node_params.c children.c launching.c exec_setters.c exec_update.c capturing.c
+  GROUPS endurance.c topology.c node_params.c children.c launching.c exec_setters.c exec_update.c capturing.c
          capture_errors.c event_nodes.c memory_nodes.c conditionals.c user_objects.c pictures.c model.c
   SOURCES fixture.c graphviz.c)
 

@@ -219,37 +219,9 @@ TEST(only_device_work_can_be_disabled) {
     assert_invalid(grtGraphNodeGetEnabled(exec, fill, NULL), "NULL");
 }
 
-TEST(memory_stays_flat_over_thousands_of_updates) {
-    enum { KERNELS = 32, ALLOWED_GROWTH = 1 << 20 };
-    int *p = new_ints(KERNELS), rounds = repeats(5000);
-    grtGraphNode_t nodes[KERNELS];
-    grtGraphExecInfo info;
-    for (int k = 0; k < KERNELS; k++)
-        nodes[k] = add_kernel(graph, NULL, CALL("store", p + k, 0));
-    grtGraphExec_t exec = instantiate(graph);
-    assert_grt(grtGraphUpload(exec, stream));
-    assert_grt(grtGraphExecGetInfo(exec, &info));
-    const char *driver = getenv("GRAPHRT_TEST_DRIVER");
-    if (info.backend == grtGraphBackendNative && driver && strcmp(driver, "intel") == 0)
-        skip_because("Intel's command buffers leak on every launch");
-    size_t warm = 0;
-    grtFunction_t store = kernel("store");
-    for (int round = 1; round <= rounds; round++) {
-        for (int k = 0; k < KERNELS; k++) {
-            grtKernelNodeParams call = {
-                {1, 1, 1}, NULL, store, {1, 1, 1}, (void *[]){POINTER(p + k), INT(round + k)}, 0};
-            assert_grt(grtGraphExecKernelNodeSetParams(exec, nodes[k], &call));
-        }
-        run(exec);
-        if (round % 100 == 0) assert_holds(p + KERNELS - 1, round + KERNELS - 1);
-        if (round == rounds / 5) warm = heap_bytes();
-    }
-    assert_in_range(heap_bytes(), 0, warm + ALLOWED_GROWTH);
-}
-
 TEST_GROUP(exec_setters, CASE(setters_change_the_executable_and_not_the_graph),
            CASE(a_kernel_may_change_in_every_way), CASE(queued_launches_keep_their_parameters),
            CASE(the_node_must_be_one_that_was_instantiated), CASE(copies_stay_one_dimensional),
            CASE(only_a_one_row_fill_may_change_its_size), CASE(a_child_is_updated_from_a_graph_of_its_shape),
            CASE(a_disabled_node_only_orders_its_neighbours), CASE(being_disabled_survives_updates),
-           CASE(only_device_work_can_be_disabled), CASE(memory_stays_flat_over_thousands_of_updates));
+           CASE(only_device_work_can_be_disabled));

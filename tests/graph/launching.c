@@ -10,15 +10,6 @@ TEST(each_launch_runs_the_graph_once) {
     assert_holds(p, 10);
 }
 
-TEST(launch_and_wait_in_a_tight_loop) {
-    int *p = new_ints(1), count = repeats(50000);
-    add_kernel(graph, NULL, CALL("add", p, 1));
-    grtGraphExec_t exec = instantiate(graph);
-    for (int i = 0; i < count; i++)
-        run(exec);
-    assert_holds(p, count);
-}
-
 TEST(implied_edges_are_harmless_and_stay_in_the_graph) {
     int *p = new_ints(1);
     grtGraphNode_t nodes[5], before[2][10], after[2][10];
@@ -247,7 +238,7 @@ TEST(threads_use_their_own_graphs_at_once) {
         assert_holds(p + i, THREAD_LAUNCHES * (THREAD_LAUNCHES + 1) / 2);
 }
 
-TEST_GROUP(launching, CASE(each_launch_runs_the_graph_once), CASE(launch_and_wait_in_a_tight_loop),
+TEST_GROUP(launching, CASE(each_launch_runs_the_graph_once),
            CASE(implied_edges_are_harmless_and_stay_in_the_graph), CASE(edges_order_nodes_whatever_their_age),
            CASE(host_nodes_hold_up_their_dependents), CASE(empty_graphs_keep_the_stream_in_order),
            CASE(an_executable_is_a_snapshot), CASE(a_launch_takes_its_place_in_any_stream),
