@@ -7,8 +7,13 @@ enum { STAGING_BYTES = 16 << 20 };
 
 enum transfer { DOWNLOAD, UPLOAD };
 
-static grtError_t transfer(enum transfer way, const struct pitched *device, const struct pitched *host,
-                           grtExtent extent, cl_command_queue queue, cl_bool blocking, cl_event *done) {
+static struct pitched moved(struct pitched side, size_t x, size_t y, size_t z) {
+    side.first.address += z * side.slice_pitch + y * side.row_pitch + x;
+    return side;
+}
+
+static grtError_t transfer_box(enum transfer way, const struct pitched *device, const struct pitched *host,
+                               grtExtent extent, cl_command_queue queue, cl_bool blocking, cl_event *done) {
     cl_mem buffer = device->first.allocation->buffer;
     size_t offset = location_buffer_offset(device->first);
     void *memory = host->first.address;
@@ -24,6 +29,19 @@ static grtError_t transfer(enum transfer way, const struct pitched *device, cons
                   device->slice_pitch, host->row_pitch, host->slice_pitch, memory, 0, NULL, done);
     return CL(clEnqueueReadBufferRect, queue, buffer, blocking, origin, start, region, device->row_pitch,
               device->slice_pitch, host->row_pitch, host->slice_pitch, memory, 0, NULL, done);
+}
+
+static grtError_t transfer(enum transfer way, const struct pitched *device, const struct pitched *host,
+                           grtExtent extent, cl_command_queue queue, cl_bool blocking, cl_event *done) {
+    if (!(device->first.allocation->device->quirks & QUIRK_NO_RECT_TRANSFERS))
+        return transfer_box(way, device, host, extent, queue, blocking, done);
+    for (size_t row = 0, rows = extent.height * extent.depth; row < rows; row++) {
+        size_t y = row % extent.height, z = row / extent.height;
+        struct pitched device_row = moved(*device, 0, y, z), host_row = moved(*host, 0, y, z);
+        TRY(transfer_box(way, &device_row, &host_row, make_grtExtent(extent.width, 1, 1), queue, blocking,
+                         row + 1 == rows ? done : NULL));
+    }
+    return grtSuccess;
 }
 
 static grtError_t enqueue_copy(const struct copy *copy, cl_command_queue queue, cl_event *done) {
@@ -50,11 +68,6 @@ static void fill_host(const struct fill *fill) {
         for (size_t at = 0; at < fill->row_bytes; at += fill->pattern_bytes)
             memcpy(fill->to.first.address + row * fill->to.row_pitch + at, &fill->pattern,
                    fill->pattern_bytes);
-}
-
-static struct pitched moved(struct pitched side, size_t x, size_t y, size_t z) {
-    side.first.address += z * side.slice_pitch + y * side.row_pitch + x;
-    return side;
 }
 
 static void copy_host(const struct copy *copy) {

@@ -40,6 +40,11 @@ const struct quirk_entry quirk_table[] = {
      .device_version = "remote",
      .why = "a recorded kernel runs with a work-group size of the server's choosing, so one that could tell "
             "is enqueued instead"},
+    {.flag = QUIRK_NO_RECT_TRANSFERS,
+     .name = "no-rect-transfers",
+     .platform = pocl,
+     .device_version = "remote",
+     .why = "a rectangular read or write ignores the host's pitches, so rows travel one by one"},
     {.flag = QUIRK_NO_HOST_GATE,
      .name = "no-host-gate",
      .platform = "Oclgrind",

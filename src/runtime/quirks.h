@@ -19,6 +19,7 @@ enum quirk {
     QUIRK_RECORD_DROPS_GROUP_SIZE = 1 << 11,
     QUIRK_VECTOR_MATH_DIFFERS = 1 << 12,
     QUIRK_NAMED_BARRIERS = 1 << 13,
+    QUIRK_NO_RECT_TRANSFERS = 1 << 14,
 };
 
 /* One observed fault. It applies where every string that is given is part of the device's own. */

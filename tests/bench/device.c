@@ -39,10 +39,14 @@ static void identify_driver(struct bench_device *device) {
     const char *family = platform;
     device->driver = OTHER_DRIVER;
     if (strstr(platform, "Portable Computing Language")) {
-        family = "PoCL";
+        char device_version[512];
+        CHECK_CL(clGetDeviceInfo(device->id, CL_DEVICE_VERSION, sizeof device_version, device_version, NULL));
+        bool remote = strstr(device_version, "remote");
+        family = remote ? "PoCL-Remote" : "PoCL";
         version[strspn(version, "0123456789.")] = '\0';
         if (device->is_cpu && strcmp(version, "3.1") == 0) device->driver = POCL_3_1;
         if (device->is_cpu && strcmp(version, "7.1") == 0) device->driver = POCL_7_1;
+        if (remote) device->driver = POCL_REMOTE;
     } else if (strstr(platform, "Intel") && device->is_cpu) {
         family = "Intel CPU runtime";
         device->driver = INTEL_CPU;

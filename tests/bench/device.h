@@ -12,7 +12,7 @@ extern "C" {
 #endif
 
 /* The drivers that have targets of their own. */
-enum driver { POCL_3_1, POCL_7_1, INTEL_CPU, NVIDIA, OTHER_DRIVER, DRIVER_COUNT };
+enum driver { POCL_3_1, POCL_7_1, INTEL_CPU, NVIDIA, POCL_REMOTE, OTHER_DRIVER, DRIVER_COUNT };
 
 struct bench_device {
     cl_platform_id platform;

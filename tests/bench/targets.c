@@ -14,7 +14,7 @@ struct target {
 };
 
 /* clang-format off */
-#define EVERYWHERE(limit) {limit, limit, limit, limit, limit}
+#define EVERYWHERE(limit) {limit, limit, limit, limit, [OTHER_DRIVER] = (limit)}
 #define ON_CPUS(pocl_3_1, pocl_7_1, intel) {[POCL_3_1] = (pocl_3_1), [POCL_7_1] = (pocl_7_1), [INTEL_CPU] = (intel)}
 #define TIME(workload, variant) {workload, variant, "time_us"}
 
@@ -60,6 +60,8 @@ static const struct target targets[] = {
     SPEED_UP("fdtd", 2, 2, 2, 1),
     SPEED_UP("decode", 2, 2, 2, 1),
     SPEED_UP("conjugate-gradient", 2, 2, 2, 1),
+    {"unfused, speed-up of native over plain", TIME("chain/256", "plain"), TIME("chain/256", "native-unfused"), false,
+     {[POCL_REMOTE] = 30}},
     NO_LOSS("unfusable"),
     NO_LOSS("single-node"),
 

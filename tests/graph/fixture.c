@@ -137,7 +137,7 @@ void set_int(int *device, int value) {
 }
 
 int repeats(int count) {
-    return device_is_simulated() ? count / 25 : count;
+    return device_is_slow() ? count / 25 : count;
 }
 
 grtFunction_t kernel(const char *name) {

@@ -3,7 +3,7 @@
 enum { THREADS = 8, COUNT = 40 };
 
 static int rounds(void) {
-    return device_is_simulated() ? 3 : 100;
+    return device_is_slow() ? 3 : 100;
 }
 
 struct job {

@@ -51,6 +51,10 @@ void need_spirv(void) {
     if (!device_takes_spirv()) skip_because("the device takes no SPIR-V");
 }
 
+bool device_is_slow(void) {
+    return device_is_simulated() || getenv("GRAPHRT_TEST_SERVERS");
+}
+
 bool device_is_simulated(void) {
     grtDeviceProp_t properties = current_properties();
     return strstr(properties.name, "Oclgrind") != NULL;

@@ -64,6 +64,8 @@ bool device_takes_spirv(void);
 void need_spirv(void);
 /* Oclgrind: thousands of times slower, and it runs work only while the host waits. */
 bool device_is_simulated(void);
+/* That, or PoCL-Remote, where each command is a round trip: long loops are cut short. */
+bool device_is_slow(void);
 /* Compares with GRAPHRT_BACKEND, which is "auto" when unset. */
 bool backend_is(const char *name);
 
