@@ -87,6 +87,15 @@ static grtError_t check_extension(const struct instruction *extension) {
     return error;
 }
 
+/* Drivers take the end of the name for the end of the instruction. */
+static grtError_t check_name(const struct instruction *naming) {
+    char *name;
+    TRY(operand_string(naming, 1, &name));
+    size_t words = strlen(name) / sizeof(uint32_t) + 1;
+    heap_free(name);
+    return naming->count == 1 + words ? grtSuccess : DAMAGED(naming, "is longer than its string");
+}
+
 static grtError_t decorate(struct reading *reading, const struct instruction *decoration) {
     if (decoration->count < 2 || operand(decoration, 0) >= reading->bound)
         return DAMAGED(decoration, "has no valid target");
@@ -142,6 +151,8 @@ static grtError_t note(struct reading *reading, const struct instruction *instru
         return check_instruction_set(instruction);
     case SpvOpExtension:
         return check_extension(instruction);
+    case SpvOpName:
+        return check_name(instruction);
     case SpvOpDecorate:
         return decorate(reading, instruction);
     case SpvOpGroupDecorate:

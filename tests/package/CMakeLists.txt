@@ -22,6 +22,9 @@ foreach(program consumer_c consumer_cxx)
   target_link_libraries(${program} PRIVATE graphrt::graphrt)
 endforeach()
 
+add_executable(consumer_mlir consumer_mlir.c)
+target_link_libraries(consumer_mlir PRIVATE graphrt::graphrt_mlir)
+
 if(WITH_SAMPLES)
   list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/../../cmake)
   add_subdirectory(../../samples samples)

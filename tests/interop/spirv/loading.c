@@ -124,6 +124,7 @@ TEST(damage_never_reaches_the_driver) {
         {SpvOpMemoryModel, 1, SpvAddressingModelPhysical32, "32-bit addresses"},
         {SpvOpEntryPoint, 1, SpvExecutionModelGLCompute, "a shader"},
         {SpvOpEntryPoint, 4, 0x41414141, "string with no end"},
+        {SpvOpName, 2, 0, "longer than its string"},
         {SpvOpDecorate, 1, 5000, "no valid target"},
         {SpvOpGroupDecorate, 1, 1, "no decoration group"},
         {SpvOpTypeInt, 2, 12, "parameter 1 of kernel store"},
