@@ -37,7 +37,9 @@ command_sanitize() {
     if (($#)); then kinds=("$1"); fi
     driver=$(choose_driver pocl-7.1 system-pocl)
     # LLVM replaces the signal stack of a thread that compiles, which ASan would then try to unmap.
+    # And ASan misreads where glibc keeps the thread-local data of a driver, and crashes in its leak check.
     export ASAN_OPTIONS=detect_stack_use_after_return=1:allocator_may_return_null=1:use_sigaltstack=0
+    ASAN_OPTIONS+=:intercept_tls_get_addr=0
     export LSAN_OPTIONS=suppressions=$suppressions/leaks.txt:print_suppressions=0
     export UBSAN_OPTIONS=print_stacktrace=1
     export TSAN_OPTIONS=suppressions=$suppressions/races.txt:halt_on_error=1:allocator_may_return_null=1

@@ -38,7 +38,7 @@ compile() {
 
 # run_ctest DIRECTORY [CTEST OPTION...]
 run_ctest() {
-    (cd "$1" && ctest --parallel "$jobs" --output-on-failure --no-tests=error "${@:2}")
+    (cd "$1" && ctest --parallel "$jobs" --output-on-failure --no-tests=error --no-label-summary "${@:2}")
 }
 
 # The first of these drivers that is present, or else any.
