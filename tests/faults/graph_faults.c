@@ -1,6 +1,7 @@
 #include "sweep.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 enum { COUNT = 4 };
 
@@ -186,6 +187,59 @@ TEST(faults_in_fusion) {
     sweep_with_fusion(true, update_story);
 }
 
+/* The library keeps what it has learnt of a module, and its latest programs. A new module each time, with
+ * one of more sets of options than it keeps programs, makes it read, generate and build again. */
+static const char *const flags[] = {"-cl-mad-enable ",
+                                    "-cl-no-signed-zeros ",
+                                    "-cl-finite-math-only ",
+                                    "-cl-unsafe-math-optimizations ",
+                                    "-cl-denorms-are-zero ",
+                                    "-cl-fast-relaxed-math ",
+                                    "-cl-single-precision-constant "};
+
+static void compile_story(void) {
+    static const char source[] = "#define INDEX get_global_id(0)\n"
+                                 "int sum(int a, int b) { return a + b; }\n"
+                                 "kernel void add(global int *data, int amount, int n) {\n"
+                                 "    if (INDEX >= n) return;\n"
+                                 "    data[INDEX] = sum(data[INDEX], amount);\n"
+                                 "}\n";
+    static unsigned builds;
+    char options[256] = "", *end = options;
+    for (size_t bit = 0; bit < LENGTH(flags); bit++)
+        if (builds >> bit & 1) end = stpcpy(end, flags[bit]);
+
+    grtModule_t module;
+    grtGraphNode_t nodes[4];
+    grtGraphExec_t exec;
+    STEP(grtModuleLoadSource(&module, source, options));
+    STEP(grtModuleGetFunction(&add, module, "add"));
+    grtGraph_t graph = fusable_graph(1, nodes);
+    spy_reset_counts();
+    STEP(grtGraphInstantiate(&exec, graph, NULL, NULL, 0));
+    STEP(grtGraphUpload(exec, stream));
+    bool built = spy_calls("clBuildProgram") > 0;
+    assert_true(built || fault_victim());
+    builds += built;
+    EXPECT(exec, 111, 111, 112, 112);
+    STEP(grtGraphExecDestroy(exec));
+    STEP(grtGraphDestroy(graph));
+    STEP(grtModuleUnload(module));
+}
+
+/* The first run fills the cache of programs, whose growth would look like a leak. */
+static void compile_story_with_full_cache(void) {
+    static int runs_left = 1 << LENGTH(flags);
+    for (; runs_left > 0; runs_left--)
+        compile_story();
+    compile_story();
+}
+
+TEST(faults_in_compiling) {
+    if (device_is_simulated()) skip_because("filling the cache of programs takes too long on Oclgrind");
+    sweep_with_fusion(true, compile_story_with_full_cache);
+}
+
 static void loop_story(void) {
     grtGraph_t graph;
     grtGraphExec_t exec;
@@ -208,12 +262,18 @@ static void loop_story(void) {
     STEP(grtGraphDestroy(graph));
 }
 
-TEST(faults_in_a_loop) {
+TEST(faults_in_a_loop_on_the_host) {
     sweep_with_fusion(false, loop_story);
+}
+
+TEST(faults_in_a_loop_on_the_device) {
+    sweep_with_fusion(true, loop_story);
 }
 
 TEST_GROUP(graph_faults, cmocka_unit_test_teardown(faults_in_building_and_launching, end_sweep),
            cmocka_unit_test_teardown(faults_in_capture, end_sweep),
            cmocka_unit_test_teardown(faults_in_updates, end_sweep),
            cmocka_unit_test_teardown(faults_in_fusion, end_sweep),
-           cmocka_unit_test_teardown(faults_in_a_loop, end_sweep));
+           cmocka_unit_test_teardown(faults_in_compiling, end_sweep),
+           cmocka_unit_test_teardown(faults_in_a_loop_on_the_host, end_sweep),
+           cmocka_unit_test_teardown(faults_in_a_loop_on_the_device, end_sweep));

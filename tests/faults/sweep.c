@@ -1,6 +1,6 @@
 #include "sweep.h"
 
-#include <stdio.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -49,9 +49,9 @@ static struct holdings settle(struct holdings before) {
     return spy_holdings();
 }
 
-/* A cache may grow the first time that a fallback runs. A leak grows every time. */
+/* A cache may grow for as many runs as it has entries. A leak grows every time. */
 static bool run_without_leak(void (*story)(void)) {
-    enum { REPEATS = 8 };
+    enum { REPEATS = 80 };
     struct holdings first = spy_holdings(), before = first;
     for (int repeat = 0; repeat < REPEATS; repeat++) {
         fault_arm(fault.kind, fault.spared, fault.persistent);
@@ -77,18 +77,22 @@ int end_sweep(void **state) {
 
 void sweep(void (*story)(void)) {
     spy_reuse_programs();
+    fault_arm(FAULT_LIBC, LONG_MAX, false);
+    story();
     sweeping = true;
     for (int pass = 0; pass < 4; pass++) {
         fault.kind = pass / 2 ? FAULT_OPENCL : FAULT_LIBC;
         fault.persistent = pass % 2;
-        for (fault.spared = 0;; fault.spared++) {
+        /* Oclgrind is slow to make kernels. It samples the allocations, which other drivers cover in full. */
+        long stride = device_is_simulated() && fault.kind == FAULT_LIBC ? 7 : 1;
+        for (fault.spared = 0;; fault.spared += stride) {
             if (getenv("GRAPHRT_SWEEP_LOG")) describe_fault();
             assert_true(run_without_leak(story));
             if (!fault_victim()) break;
         }
         assert_true(fault.spared > 0);
         if (fault.persistent)
-            print_message("failed %ld %s calls\n", fault.spared, pass / 2 ? "OpenCL" : "libc");
+            print_message("swept %ld %s calls\n", fault.spared, pass / 2 ? "OpenCL" : "libc");
     }
     sweeping = false;
 }
