@@ -14,3 +14,6 @@ if(oclgrind IN_LIST GRAPHRT_DRIVERS)
                        FAIL_REGULAR_EXPRESSION "data race;Invalid (read|write);[Dd]ivergence;Unaligned;OCLGRIND FATAL")
 endif()
 configure_file(corpus.cl corpus.cl COPYONLY)
+
+# The analysis does not depend on the driver, and Oclgrind builds fastest.
+graphrt_add_suite(differential_claims INTERNAL GROUPS claims.c SOURCES integers.c DRIVERS oclgrind BACKENDS auto)

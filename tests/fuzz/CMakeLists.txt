@@ -16,6 +16,7 @@ function(graphrt_add_fuzzer name)
 endfunction()
 
 graphrt_add_fuzzer(source source.c source_input.c)
+graphrt_add_fuzzer(kernel_analysis kernel_analysis.c source_input.c)
 
 graphrt_add_fuzzer(matrix_market matrix_market.c ${PROJECT_SOURCE_DIR}/samples/conjugateGradient/matrix_market.c)
 target_include_directories(fuzz_matrix_market PRIVATE ${PROJECT_SOURCE_DIR}/samples)

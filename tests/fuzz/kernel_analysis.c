@@ -1,0 +1,68 @@
+/* Fusion's analysis and printing of kernels survive any source that the front end accepts, valid or not. */
+#include "fusion/facts.h"
+#include "fusion/kernel/footprint.h"
+#include "source_input.h"
+
+enum { MAX_PARAMETERS = 80, SLOT_BYTES = sizeof(struct location), ALLOCATION_BYTES = 1 << 16 };
+
+static enum parameter_kind kind_of(const struct shape *shape) {
+    if (shape->is_opaque) return PARAMETER_OPAQUE;
+    if (!shape->pointers) return PARAMETER_VALUE;
+    if (shape->space == SPACE_LOCAL) return PARAMETER_LOCAL;
+    return shape->space == SPACE_CONSTANT ? PARAMETER_CONSTANT : PARAMETER_GLOBAL;
+}
+
+/* `noise` picks the grid and the values, among them the extremes. */
+static void evaluate(const struct facts *facts, struct function *function, size_t noise) {
+    static const int32_t numbers[] = {0, 1, 7, 64, 1000, -1, INT32_MAX, INT32_MIN, 1 << 30};
+    static const struct ndrange ranges[] = {{3, {0}, {256, 1, 1}, {64, 1, 1}},
+                                            {3, {0}, {32, 16, 4}, {8, 8, 1}},
+                                            {1, {0}, {(1 << 30) - 1, 1, 1}, {0}},
+                                            {2, {5, 3}, {1, 1 << 29, 1}, {1, 1, 1}}};
+    static char memory[ALLOCATION_BYTES];
+    struct allocation allocation = {.base = memory, .size = sizeof memory};
+    struct location slots[MAX_PARAMETERS] = {{0}};
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        if (function->parameters[i].kind == PARAMETER_VALUE)
+            memcpy(&slots[i], &numbers[(noise / 4 + i) % COUNT_OF(numbers)], sizeof numbers[0]);
+        else
+            slots[i] = (struct location){memory + 16 * i, &allocation};
+    }
+    struct kernel_call call = {
+        .function = function, .range = ranges[noise % COUNT_OF(ranges)], .arguments = (unsigned char *)slots};
+    struct footprint footprint;
+    struct access accesses[MAX_POINTERS];
+    footprint_evaluate(&facts->map, &call, &footprint, accesses);
+    for (size_t axis = 0; axis < 3; axis++)
+        EXPECT(footprint.live[axis] >= 0 && (size_t)footprint.live[axis] <= call.range.global[axis]);
+    for (size_t i = 0; i < facts->map.pointer_count; i++)
+        EXPECT(accesses[i].extent.end - accesses[i].extent.begin <= sizeof memory);
+}
+
+static void study(const struct unit *unit, const struct declaration *kernel, size_t noise) {
+    struct parameter parameters[MAX_PARAMETERS];
+    for (size_t i = 0; i < kernel->parameter_count; i++)
+        parameters[i] = (struct parameter){kind_of(&kernel->parameters[i].shape), 4, 4, i * SLOT_BYTES};
+    struct function function = {.name = (char *)unit->tokens.at[kernel->name].text,
+                                .parameter_count = kernel->parameter_count,
+                                .parameters = parameters};
+    for (size_t is_cpu = 0; is_cpu < 2; is_cpu++) {
+        struct facts *facts;
+        EXPECT(facts_create(unit, &function, &(struct device){.is_cpu = is_cpu}, &facts) == grtSuccess);
+        EXPECT(facts->reason[0] || (facts->section && !facts->is_opaque));
+        if (!facts->is_opaque) evaluate(facts, &function, noise + is_cpu);
+        facts_free(facts);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    struct unit *unit = read_fuzzed(data, size);
+    for (size_t i = 0; unit && i < unit->declarations.count; i++) {
+        const struct declaration *declaration = &unit->declarations.at[i];
+        if (declaration->kind == DECLARATION_FUNCTION && declaration->is_kernel &&
+            declaration->parameter_count <= MAX_PARAMETERS)
+            study(unit, declaration, size);
+    }
+    unit_free(unit);
+    return 0;
+}
