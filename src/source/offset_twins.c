@@ -8,19 +8,11 @@ static bool is_buffer(const struct unit_parameter *parameter) {
     return shape->pointers && (shape->space == SPACE_GLOBAL || shape->space == SPACE_CONSTANT);
 }
 
-static bool starts_with(const struct token *token, const char *prefix) {
-    return strncmp(token->text, prefix, strlen(prefix)) == 0;
-}
-
-/* Pragmas that set a block's floating-point rules must stay first in it; those of a loop must stay at the
- * loop. */
+/* A block's own pragmas must stay first in it, and those of a loop must stay at the loop. */
 static uint32_t after_block_pragmas(const struct unit *unit, struct span body) {
-    static const char *const kinds[] = {"#pragma OPENCL", "#pragma STDC", "#pragma clang fp",
-                                        "#pragma float_control"};
     uint32_t start = body.begin + 1;
     for (uint32_t at = start; unit->tokens.at[at].kind == TOKEN_PRAGMA; at++)
-        for (size_t i = 0; i < COUNT_OF(kinds); i++)
-            if (starts_with(&unit->tokens.at[at], kinds[i])) start = at + 1;
+        if (pragma_affects_results(&unit->tokens.at[at])) start = at + 1;
     return start;
 }
 

@@ -42,6 +42,16 @@ const char *unit_file_name(const struct unit *unit, const struct token *token) {
     return unit->file_names.at[token->file];
 }
 
+bool pragma_affects_results(const struct token *pragma) {
+    static const char *const kinds[] = {"OPENCL",         "STDC",          "clang fp",    "clang attribute",
+                                        "clang optimize", "float_control", "fp_contract", "fenv_access",
+                                        "pack",           "align",         "options",     "ms_struct"};
+    const char *words = pragma->text + strlen("#pragma ");
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (strncmp(words, kinds[i], strlen(kinds[i])) == 0) return true;
+    return false;
+}
+
 void token_print(const struct token *token, struct text *text) {
     bool is_pragma = token->kind == TOKEN_PRAGMA;
     if (is_pragma && (!text->length || text->chars[text->length - 1] != '\n')) text_add(text, "\n");

@@ -99,6 +99,9 @@ const struct declaration *unit_kernel(const struct unit *unit, const char *name)
 /* "<source>" for the module's own text, else the path of an included file. */
 const char *unit_file_name(const struct unit *unit, const struct token *token);
 
+/* False for hints such as unroll, and for pragmas that no compiler knows. */
+bool pragma_affects_results(const struct token *pragma);
+
 /* Appends one token so that it cannot join its neighbours: a pragma gets a line of its own, and any other
  * token is followed by a space or a newline. */
 void token_print(const struct token *token, struct text *text);

@@ -177,6 +177,7 @@ __kernel void dot_partial(__global const float *a, __global const float *b, __gl
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void scan(__global const float *in, __global float *out, int n) {
+#pragma a_hint_for_another_compiler
     __local float temp[2][GROUP];
     int gid = get_global_id(0), lid = get_local_id(0), side = 0;
     temp[0][lid] = gid < n ? in[gid] : 0;

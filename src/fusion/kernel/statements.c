@@ -196,10 +196,8 @@ static void parse_simple(struct body_parser *parser, struct syntax *node) {
 
 /* Pragmas, and the attributes of a loop, belong to the statement that follows. */
 static void skip_hints(struct body_parser *parser) {
-    for (; current(parser)->kind == TOKEN_PRAGMA; parser->at++) {
-        const char *text = current(parser)->text;
-        parser->routine->has_pragma |= !strstr(text, "unroll") && !strstr(text, "clang loop");
-    }
+    for (; current(parser)->kind == TOKEN_PRAGMA; parser->at++)
+        parser->routine->has_pragma |= pragma_affects_results(current(parser));
     if (!parser_at_type(parser, parser->at)) parser->at = attribute_end(parser->sketch->unit, parser->at);
 }
 

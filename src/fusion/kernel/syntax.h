@@ -126,7 +126,7 @@ struct routine {
     struct syntax *pool;
     size_t pool_used, pool_size;
     struct variable result;
-    bool has_goto, has_pragma; /* other than for unrolling */
+    bool has_goto, has_pragma; /* one that affects results */
     struct routine *next;
 };
 
