@@ -13,6 +13,9 @@ enum {
     PARTS_PER_UNIT = 32,
     TILE = 2048, /* work-items whose elements stay in a CPU's first cache through a pointwise job */
     SLICE_STEP = 64,
+    DEEP_LANE = 4,
+    DEEP_SLOTS = 6,
+    DEEP_SOURCE_BYTES = 64 << 10,
 };
 
 static const float slice_time = 50000; /* nanoseconds of work that are worth a task on a CPU */
@@ -77,6 +80,27 @@ static void choose_group(struct dispatch *dispatch, const struct demands *demand
     if (shape->teams == 1) shape->width = demands->most_block;
 }
 
+static bool choose_registers(struct dispatch *dispatch) {
+    struct program_shape *shape = &dispatch->shape;
+    shape->cached = NEW_ARRAY(struct cached_form, MAX_CACHED_FORMS);
+    if (!shape->cached) return false;
+    size_t items = 0, source_bytes = 0;
+    for (const struct piece *piece = dispatch->pieces.at;
+         piece < dispatch->pieces.at + dispatch->pieces.count; piece++) {
+        slots_arrange(dispatch, piece, true, NULL);
+        if (dispatch->cached_forms[piece->first] != NO_FORM &&
+            most_items(dispatch, piece) >= DEEP_LANE * shape->width)
+            items += most_items(dispatch, piece);
+    }
+    for (size_t i = 0; i < shape->cached_count; i++)
+        source_bytes += shape->kernels[shape->cached[i].kernel]->section_bytes;
+    /* Once the device is full, a lane that holds several work-items shares the cost of finding each node. */
+    bool fills_device = items > (size_t)dispatch->survey->device->compute_units * 2 * WIDE_GROUP;
+    if (fills_device && source_bytes <= DEEP_SOURCE_BYTES && shape->slot_count <= DEEP_SLOTS)
+        shape->depth = DEEP_LANE;
+    return true;
+}
+
 static bool choose_shape(struct dispatch *dispatch, const struct condition *loop) {
     struct program_shape *shape = &dispatch->shape;
     const struct survey *survey = dispatch->survey;
@@ -90,6 +114,7 @@ static bool choose_shape(struct dispatch *dispatch, const struct condition *loop
                                     .loops = loop && dispatch->pieces.count == 1 &&
                                              dispatch->pieces.at[0].is_serial,
                                     .width = 1,
+                                    .depth = 1,
                                     .teams = 1,
                                     .buffers = !demands.needs_buffers ? 0
                                                : buffers < limit      ? buffers
@@ -109,16 +134,18 @@ static bool choose_shape(struct dispatch *dispatch, const struct condition *loop
     if (!shape->one_thread) choose_group(dispatch, &demands);
     dispatch->arena_budget -= shape->teams * demands.static_bytes;
 
-    if (!shape->one_thread && !(shape->cached = NEW_ARRAY(struct cached_form, MAX_CACHED_FORMS)))
-        return false;
     for (size_t i = 0; i < dispatch->pieces.count; i++)
-        slots_choose_forms(dispatch, &dispatch->pieces.at[i], true);
-    return true;
+        *(dispatch->pieces.at[i].is_serial ? &shape->has_serial : &shape->has_spread) = true;
+    /* A CPU gains nothing from a program of its own for these, and drivers take long to build one. */
+    shape->has_serial |= shape->one_thread;
+    shape->has_spread |= shape->one_thread;
+    shape->has_offsets = demands.has_offsets;
+    return shape->one_thread || choose_registers(dispatch);
 }
 
 static uint32_t slice_of(const struct dispatch *dispatch, const struct piece *piece, uint32_t items) {
     if (piece->is_serial) return MAX_ITEMS;
-    if (!dispatch->shape.one_thread) return dispatch->shape.width;
+    if (!dispatch->shape.one_thread) return dispatch->shape.width * dispatch->shape.depth;
     float time = 1;
     for (uint32_t i = piece->first; i < piece->first + piece->count; i++)
         time += dispatch->survey->works[dispatch->steps[i]].time;
@@ -137,17 +164,17 @@ static struct table_task first_task(const struct dispatch *dispatch, const struc
 }
 
 static grtError_t create_table(struct dispatch *dispatch) {
-    size_t tasks = 0, quads = dispatch->shape.record_bytes / QUAD_BYTES;
+    size_t tasks = 0, unit = LOCAL_ALIGNMENT / QUAD_BYTES;
     for (size_t i = 0; i < dispatch->pieces.count; i++)
         tasks += first_task(dispatch, &dispatch->pieces.at[i]).part_and_parts >> 16;
-    size_t records = (tasks / (LOCAL_ALIGNMENT / QUAD_BYTES) + 1) * (LOCAL_ALIGNMENT / QUAD_BYTES);
-    if (records + dispatch->count * quads > INT32_MAX)
-        return FAIL(grtErrorNotSupported, "the table would be too large");
-    TRY(table_create(&dispatch->table, dispatch->survey->device, records + dispatch->count * quads,
-                     !dispatch->shape.one_thread));
+    dispatch->task_quads = (tasks + unit - 1) / unit * unit;
+    size_t quads =
+        dispatch_record_place(dispatch, dispatch->count - 1) + dispatch->shape.record_bytes / QUAD_BYTES;
+    if (quads > INT32_MAX) return FAIL(grtErrorNotSupported, "the table would be too large");
+    TRY(table_create(&dispatch->table, dispatch->survey->device, quads, !dispatch->shape.one_thread));
     for (size_t i = 0; i < dispatch->pieces.count; i++) {
         struct table_task task = first_task(dispatch, &dispatch->pieces.at[i]);
-        task.first = (uint32_t)(records + dispatch->pieces.at[i].first * quads);
+        task.first = (uint32_t)dispatch_record_place(dispatch, dispatch->pieces.at[i].first);
         for (uint32_t left = task.part_and_parts >> 16; left > 0; left--, task.part_and_parts++)
             table_write(&dispatch->table, dispatch->task_count++, &task, 1);
     }
@@ -165,9 +192,9 @@ grtError_t dispatch_create(const struct survey *survey, const struct arrangement
                                  .steps = steps,
                                  .count = count,
                                  .piece_of = NEW_ARRAY(uint32_t, count),
-                                 .forms = NEW_ARRAY(uint8_t, count),
+                                 .cached_forms = NEW_ARRAY(uint8_t, count),
                                  .arena_bytes = LOCAL_ALIGNMENT};
-    bool has_memory = created->piece_of && created->forms && find_pieces(created, arrangement) &&
+    bool has_memory = created->piece_of && created->cached_forms && find_pieces(created, arrangement) &&
                       choose_shape(created, loop);
     grtError_t error = has_memory ? create_table(created) : FAIL_NO_MEMORY();
     if (error == grtSuccess)
@@ -184,7 +211,7 @@ void dispatch_free(struct dispatch *dispatch) {
     ARRAY_FREE(dispatch->pieces);
     ARRAY_FREE(dispatch->stale_pieces);
     heap_free(dispatch->piece_of);
-    heap_free(dispatch->forms);
+    heap_free(dispatch->cached_forms);
     heap_free(dispatch->shape.cached);
     heap_free(dispatch);
 }

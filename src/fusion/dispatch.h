@@ -18,13 +18,14 @@ struct dispatch {
     uint32_t count;
     ARRAY(struct piece) pieces;
     uint32_t *piece_of;        /* by member */
-    uint8_t *forms;            /* likewise */
+    uint8_t *cached_forms;     /* likewise */
     struct location condition; /* if the shape loops */
 
     struct program_shape shape;
     struct function *entry;
     struct table table;
     uint32_t task_count;
+    size_t task_quads; /* with their padding */
     struct buffer_set buffers;
     size_t arena_bytes, arena_budget;
 
@@ -49,7 +50,7 @@ const char *dispatch_passes(const struct dispatch *dispatch);
 /* records.c. These return false if the program cannot run the steps as they are now. */
 
 /* Follows the survey's change to one member. */
-bool dispatch_update(struct dispatch *dispatch, uint32_t member, enum change change);
+bool dispatch_update(struct dispatch *dispatch, uint32_t member, bool has_moved);
 /* Ends a round of such updates. */
 bool dispatch_settle(struct dispatch *dispatch);
 bool dispatch_write_records(struct dispatch *dispatch);
@@ -58,8 +59,27 @@ bool dispatch_encode(struct dispatch *dispatch, struct location pointer, uint64_
 
 /* slots.c */
 
-/* Chooses the forms of a piece's members: with what it writes in registers if the shape allows, or can be
- * made to while `may_grow`. */
-void slots_choose_forms(struct dispatch *dispatch, const struct piece *piece, bool may_grow);
+/* Finds how a piece runs with what it writes in registers, if the shape allows that, or can be made to while
+ * `may_grow`. Sets its members' cached forms, and describes it in `head` unless that is NULL. */
+void slots_arrange(struct dispatch *dispatch, const struct piece *piece, bool may_grow,
+                   struct table_head *head);
+
+static inline uint8_t dispatch_form(const struct dispatch *dispatch, const struct facts *facts) {
+    uint8_t form = 0;
+    while (dispatch->shape.kernels[form] != facts)
+        form++;
+    return form;
+}
+
+static inline const struct work *dispatch_work(const struct dispatch *dispatch, uint32_t member) {
+    return &dispatch->survey->works[dispatch->steps[member]];
+}
+
+/* In quads. Each piece's head lies before its first record. */
+static inline size_t dispatch_record_place(const struct dispatch *dispatch, uint32_t member) {
+    return dispatch->task_quads +
+           (dispatch->piece_of[member] + (size_t)1) * shape_head_quads(&dispatch->shape) +
+           (size_t)member * (dispatch->shape.record_bytes / QUAD_BYTES);
+}
 
 #endif

@@ -60,7 +60,8 @@ static void add_partners(struct text *text, const struct survey *survey, const s
     if (count > listed + 1) text_printf(text, " and %u more", count - listed - 1);
     if (is_chain && dispatch->pieces.count > 1)
         text_printf(text, ", in a Batch of %zu", dispatch->pieces.count);
-    if (dispatch->forms[member] >= dispatch->shape.kernel_count) text_add(text, ", with values in registers");
+    if (dispatch->shape.cached_count && dispatch->cached_forms[member] != NO_FORM)
+        text_add(text, ", with values in registers");
     if (dispatch->shape.loops) text_add(text, ", looping on the device");
 }
 

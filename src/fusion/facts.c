@@ -126,32 +126,6 @@ static bool lay_out_record(struct study *study) {
     return true;
 }
 
-/* True if the variable only ever appears as `variable[index]`, and no address is taken of that. */
-static bool is_only_indexed(const struct syntax *node, const struct variable *variable, bool is_addressed) {
-    if (node->kind == SYNTAX_VARIABLE) return node->variable != variable;
-    if (node->kind == SYNTAX_INDEX && node->first->kind == SYNTAX_VARIABLE &&
-        node->first->variable == variable)
-        return !is_addressed && !(node->effects & (EFFECT_ASSIGN | EFFECT_STORE)) &&
-               is_only_indexed(node->first->next, variable, false);
-    is_addressed = node->kind == SYNTAX_ADDRESS || node->kind == SYNTAX_SIZEOF ||
-                   (is_addressed && node->kind == SYNTAX_MEMBER);
-    FOR_CHILDREN(child, node)
-        if (!is_only_indexed(child, variable, is_addressed)) return false;
-    return true;
-}
-
-static void find_slot_types(struct facts *facts, const struct routine *kernel) {
-    for (size_t i = 0; i < facts->map.pointer_count; i++) {
-        const struct variable *pointer = &kernel->variables[facts->map.pointers[i]];
-        const struct type_info *type = &pointer->type;
-        if (type->name && type->size && !type->is_volatile && !type->dimensions &&
-            strncmp(type->name, "half", 4) != 0 && is_only_indexed(kernel->body, pointer, false)) {
-            snprintf(facts->slot_types[i], sizeof facts->slot_types[i], "%s", type->name);
-            facts->slot_bytes[i] = (uint8_t)type->size;
-        }
-    }
-}
-
 /* Warnings would only be noise, and the driver may print them. */
 static void add_flags(struct text *text, const char *flags) {
     text_add(text, "-w");
@@ -215,7 +189,8 @@ static grtError_t study_kernel(struct study *study) {
         lockstep_assign(sketch, study->one_thread);
     if (sketch->reason[0] || sketch->out_of_memory) return grtSuccess;
     facts->is_vectorised = !(kernel->body->effects & EFFECT_LOOP) && is_vector_safe(kernel->body);
-    if (!study->one_thread && !facts->is_collective && !facts->map.is_wild) find_slot_types(facts, kernel);
+    if (!study->one_thread && !facts->is_collective && !facts->map.is_wild)
+        registers_find(&facts->registers, &facts->map, sketch);
     return write_texts(study);
 }
 

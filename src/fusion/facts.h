@@ -2,7 +2,7 @@
 #ifndef GRT_FUSION_FACTS_H
 #define GRT_FUSION_FACTS_H
 
-#include "fusion/kernel/access_map.h"
+#include "fusion/kernel/registers.h"
 #include "runtime/module.h"
 
 struct facts {
@@ -19,13 +19,13 @@ struct facts {
     bool is_vectorised; /* where one thread plays a group; a guess */
     char *flags;        /* build options */
     uint64_t family;    /* kernels of one family may share a program; 0 goes with any */
-    char *section; /* OpenCL C that defines PREFIX "run", and PREFIX "run_cached" if any slot type is set */
+    char *
+        section; /* OpenCL C that defines PREFIX "run", and PREFIX "run_cached" if any register type is set */
     size_t section_bytes;
     uint64_t digest;   /* of the section */
     uint32_t *offsets; /* of each argument in a record */
     uint32_t record_bytes, record_alignment;
-    char slot_types[MAX_POINTERS][12]; /* of a pointer whose element can stay in a register; else empty */
-    uint8_t slot_bytes[MAX_POINTERS];
+    struct registers registers;
 };
 
 /* CPUs run a fused work-group as one thread with loops, which their compilers vectorise. */

@@ -1,6 +1,6 @@
 #include "fusion/packing.h"
 
-#include "fusion/generate/table_layout.h"
+#include "runtime/binder.h"
 
 enum {
     MAX_SOURCE_BYTES = 512 << 10,
@@ -84,6 +84,7 @@ bool demands_add(struct demands *demands, const struct survey *survey, uint32_t 
     struct transfer_call room;
     const struct kernel_call *call = survey_call(survey, step, &room);
     if (!add_kernel(demands, work->facts)) return false;
+    demands->has_offsets |= range_offset(&call->range) != NULL;
     for (size_t i = 0; i < work->facts->map.pointer_count; i++)
         demands_add_pointer(demands, call_pointer(call, work->facts->map.pointers[i]));
     if (demands->needs_buffers &&

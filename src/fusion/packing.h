@@ -24,6 +24,7 @@ struct demands {
     bool has_ragged_block;            /* one is no multiple of a warp */
     bool needs_buffers;               /* some memory has no address */
     bool has_too_many_buffers;
+    bool has_offsets; /* a global one */
     struct buffer_set buffers;
 };
 

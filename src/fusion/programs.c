@@ -64,7 +64,8 @@ struct op *entry_call(struct function *entry, const struct program_shape *shape,
     return op;
 }
 
-/* The table is all zeroes: tasks without records, and a condition that does not hold. */
+/* The table is all zeroes: tasks without records, and a condition that does not hold. An early return would
+ * not do, since Intel's compiler lifts loads above one. */
 static grtError_t launch_idle(struct function *entry, const struct program_shape *shape,
                               struct table *zeroes) {
     struct op *op = entry_call(entry, shape, zeroes, zeroes->quad_count);

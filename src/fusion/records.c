@@ -1,6 +1,8 @@
 /* Writes steps into their dispatch's table, at first and after updates. */
 #include "fusion/dispatch.h"
 
+#include "runtime/binder.h"
+
 bool dispatch_encode(struct dispatch *dispatch, struct location pointer, uint64_t *code) {
     *code = (uintptr_t)pointer.address;
     if (!pointer.allocation) return true;
@@ -11,21 +13,30 @@ bool dispatch_encode(struct dispatch *dispatch, struct location pointer, uint64_
 }
 
 static struct table_launch launch_of(const struct work *work, const struct ndrange *range) {
+    uint32_t block[3];
+    for (int axis = 0; axis < 3; axis++)
+        block[axis] = range->local[axis] ? (uint32_t)range->local[axis] : 1;
     struct table_launch launch = {.items = work->items,
                                   .width = (uint32_t)range->global[0],
+                                  .width_inverse = inverse_of((uint32_t)range->global[0]),
                                   .height = (uint32_t)range->global[1],
                                   .depth = (uint32_t)range->global[2],
-                                  .offset_x = (uint32_t)range->offset[0],
-                                  .offset_y = (uint32_t)range->offset[1],
-                                  .offset_z = (uint32_t)range->offset[2],
+                                  .block_x = block[0],
+                                  .block_x_inverse = work->facts->needs_block ? inverse_of(block[0]) : 0,
+                                  .block_y = block[1],
+                                  .block_z = block[2],
                                   .block_items = work->block_items,
                                   .dims = range->dims,
                                   .live_width = (uint32_t)work->footprint.live[0]};
     for (int axis = 0; axis < 3; axis++) {
-        launch.block[axis] = range->local[axis] ? (uint32_t)range->local[axis] : 1;
+        launch.offset[axis] = (uint32_t)range->offset[axis];
         launch.low[axis] = work->footprint.interior.low[axis];
         launch.high[axis] = work->footprint.interior.high[axis];
     }
+    if (!work->facts->is_collective) return launch;
+    launch.block_items_inverse = inverse_of(launch.block_items);
+    launch.groups_x = launch.width / launch.block_x;
+    launch.groups_y = launch.height / launch.block_y;
     return launch;
 }
 
@@ -68,14 +79,14 @@ static bool encode_arguments(struct dispatch *dispatch, const struct facts *fact
     return true;
 }
 
-static size_t record_place(const struct dispatch *dispatch, uint32_t member) {
-    return dispatch->table.quad_count -
-           (size_t)(dispatch->count - member) * (dispatch->shape.record_bytes / QUAD_BYTES);
+static void write_quads(struct dispatch *dispatch, size_t place, const void *bytes, size_t quads) {
+    if (table_write(&dispatch->table, place, bytes, quads))
+        dispatch->op_is_stale |= dispatch->table.takes_patches;
 }
 
-static void write_quads(struct dispatch *dispatch, uint32_t member, const void *bytes, size_t quads) {
-    if (table_write(&dispatch->table, record_place(dispatch, member), bytes, quads))
-        dispatch->op_is_stale |= dispatch->table.takes_patches;
+static uint16_t cached_form_of(const struct dispatch *dispatch, uint32_t member) {
+    return dispatch->survey->plan->steps[dispatch->steps[member]].disabled ? NO_FORM
+                                                                           : dispatch->cached_forms[member];
 }
 
 /* A disabled step keeps its record, without work-items. */
@@ -86,7 +97,9 @@ static bool write_record(struct dispatch *dispatch, uint32_t member) {
     const struct kernel_call *call = survey_call(dispatch->survey, step, &room);
     bool is_disabled = dispatch->survey->plan->steps[step].disabled;
     struct table_launch launch = launch_of(work, &call->range);
-    launch.form = dispatch->forms[member];
+    launch.form = dispatch_form(dispatch, work->facts);
+    launch.cached_form = cached_form_of(dispatch, member);
+    if (range_offset(&call->range) && !dispatch->shape.has_offsets) return false;
     if (is_disabled) launch.items = 0;
     if (work->facts->is_collective && !seat_teams(dispatch, call, &launch)) return false;
 
@@ -96,8 +109,24 @@ static bool write_record(struct dispatch *dispatch, uint32_t member) {
     /* Its memory may have been freed, and then its buffer must not be an argument. */
     if (!(is_disabled && dispatch->shape.buffers) && !encode_arguments(dispatch, work->facts, call, record))
         return false;
-    write_quads(dispatch, member, record, dispatch->shape.record_bytes / QUAD_BYTES);
+    write_quads(dispatch, dispatch_record_place(dispatch, member), record,
+                dispatch->shape.record_bytes / QUAD_BYTES);
     return true;
+}
+
+static void write_head(struct dispatch *dispatch, struct piece *piece) {
+    struct table_head head;
+    slots_arrange(dispatch, piece, false, &head);
+    piece->is_stale = false;
+    write_quads(dispatch, dispatch_record_place(dispatch, piece->first) - shape_head_quads(&dispatch->shape),
+                &head, offsetof(struct table_head, slots) / QUAD_BYTES + dispatch->shape.slot_count);
+    for (uint32_t member = piece->first; member < piece->first + piece->count; member++) {
+        size_t place = dispatch_record_place(dispatch, member);
+        struct table_launch start;
+        memcpy(&start, dispatch->table.bytes + place * QUAD_BYTES, QUAD_BYTES);
+        start.cached_form = cached_form_of(dispatch, member);
+        write_quads(dispatch, place, &start, 1);
+    }
 }
 
 bool dispatch_write_records(struct dispatch *dispatch) {
@@ -107,34 +136,27 @@ bool dispatch_write_records(struct dispatch *dispatch) {
     bool fits = dispatch_encode(dispatch, dispatch->condition, &code);
     for (uint32_t member = 0; fits && member < dispatch->count; member++)
         fits = write_record(dispatch, member);
+    for (size_t i = 0; fits && dispatch->shape.cached_count && i < dispatch->pieces.count; i++)
+        write_head(dispatch, &dispatch->pieces.at[i]);
     return fits;
 }
 
-bool dispatch_update(struct dispatch *dispatch, uint32_t member, enum change change) {
+bool dispatch_update(struct dispatch *dispatch, uint32_t member, bool has_moved) {
     struct piece *piece = &dispatch->pieces.at[dispatch->piece_of[member]];
-    if (change == CHANGE_ACCESSES && dispatch->shape.cached_count && !piece->is_serial && !piece->is_stale) {
+    if (has_moved && dispatch->shape.cached_count && !piece->is_serial && !piece->is_stale) {
         piece->is_stale = true;
         dispatch->stale_pieces.at[dispatch->stale_pieces.count++] = dispatch->piece_of[member];
     }
     return dispatch->buffers_are_stale || write_record(dispatch, member);
 }
 
-static void choose_forms_again(struct dispatch *dispatch, struct piece *piece) {
-    slots_choose_forms(dispatch, piece, false);
-    piece->is_stale = false;
-    for (uint32_t member = piece->first; member < piece->first + piece->count; member++) {
-        uint32_t quad[QUAD_BYTES / sizeof(uint32_t)];
-        memcpy(quad, dispatch->table.bytes + record_place(dispatch, member) * QUAD_BYTES, sizeof quad);
-        quad[offsetof(struct table_launch, form)] = dispatch->forms[member];
-        write_quads(dispatch, member, quad, 1);
-    }
-}
-
 bool dispatch_settle(struct dispatch *dispatch) {
+    if (dispatch->buffers_are_stale) {
+        dispatch->buffers_are_stale = false;
+        dispatch->stale_pieces.count = 0;
+        return dispatch_write_records(dispatch);
+    }
     while (dispatch->stale_pieces.count)
-        choose_forms_again(dispatch,
-                           &dispatch->pieces.at[dispatch->stale_pieces.at[--dispatch->stale_pieces.count]]);
-    bool was_stale = dispatch->buffers_are_stale;
-    dispatch->buffers_are_stale = false;
-    return !was_stale || dispatch_write_records(dispatch);
+        write_head(dispatch, &dispatch->pieces.at[dispatch->stale_pieces.at[--dispatch->stale_pieces.count]]);
+    return true;
 }

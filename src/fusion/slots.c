@@ -1,119 +1,176 @@
-/* Keeps what a pointwise job writes in registers. A slot is a write-back cache of one element: the
- * work-item's own, of one array. */
+/* Keeps what a pointwise job writes in registers. A slot holds the work-item's own element of one array: it
+ * is loaded before the first node and, if any node wrote it, stored after the last. Only work-items in the
+ * interior of every node run that way; the others go through memory. */
 #include "fusion/dispatch.h"
+
+#include "fusion/kernel/values.h"
 
 struct array {
     struct extent extent;
     struct pattern pattern;
+    struct location pointer; /* any into it */
     uint8_t slot;
+    bool is_decided; /* whether its value from before the job is needed */
 };
 
-struct arrays {
-    struct array at[MAX_SLOTS];
-    size_t count;
-    uint32_t slots_taken;
+struct job {
+    struct dispatch *dispatch;
+    bool may_grow;
+    struct array arrays[MAX_SLOTS];
+    size_t array_count;
+    uint32_t slots_taken, preloads;
+    struct box box;
+    uint32_t items;
 };
 
-static uint8_t kernel_number(const struct program_shape *shape, const struct facts *facts) {
-    uint8_t number = 0;
-    while (shape->kernels[number] != facts)
-        number++;
-    return number;
+static bool is_disabled(const struct dispatch *dispatch, uint32_t member) {
+    return dispatch->survey->plan->steps[dispatch->steps[member]].disabled;
 }
 
-static uint8_t take_slot(struct program_shape *shape, struct arrays *arrays, const char *type,
-                         bool may_grow) {
+static uint8_t take_slot(struct job *job, const char *type) {
+    struct program_shape *shape = &job->dispatch->shape;
     uint8_t slot = 0;
     while (slot < shape->slot_count &&
-           (arrays->slots_taken >> slot & 1 || strcmp(shape->slot_types[slot], type) != 0))
+           (job->slots_taken >> slot & 1 || strcmp(shape->slot_types[slot], type) != 0))
         slot++;
     if (slot == shape->slot_count) {
-        if (!may_grow || slot == MAX_SLOTS) return NO_SLOT;
+        if (!job->may_grow || slot == MAX_SLOTS) return NO_SLOT;
         shape->slot_types[shape->slot_count++] = type;
     }
-    arrays->slots_taken |= 1U << slot;
+    job->slots_taken |= 1U << slot;
     return slot;
 }
 
-static bool add_written(struct program_shape *shape, struct arrays *arrays, const struct access *access,
-                        const char *type, bool may_grow) {
-    for (struct array *array = arrays->at; array < arrays->at + arrays->count; array++) {
+static bool add_written(struct job *job, uint32_t member, size_t pointer) {
+    const struct work *work = dispatch_work(job->dispatch, member);
+    const struct access *access = &work_accesses(job->dispatch->survey, work)[pointer];
+    for (struct array *array = job->arrays; array < job->arrays + job->array_count; array++) {
         if (!same_pattern(&array->pattern, &access->pattern)) continue;
         if (access->extent.begin < array->extent.begin) array->extent.begin = access->extent.begin;
         if (access->extent.end > array->extent.end) array->extent.end = access->extent.end;
         return true;
     }
-    uint8_t slot = *type && access->pattern.step[0] ? take_slot(shape, arrays, type, may_grow) : NO_SLOT;
-    if (slot != NO_SLOT) arrays->at[arrays->count++] = (struct array){access->extent, access->pattern, slot};
-    return slot != NO_SLOT;
-}
-
-/* Every access to a cached array must go through its slot, and be to the whole element. */
-static bool describe_form(const struct dispatch *dispatch, const struct arrays *arrays,
-                          const struct work *work, struct cached_form *form) {
-    const struct access *accesses = work_accesses(dispatch->survey, work);
-    for (size_t i = 0; i < work->access_count; i++) {
-        form->slots[i] = NO_SLOT;
-        for (const struct array *array = arrays->at; array < arrays->at + arrays->count; array++) {
-            const struct access *access = &accesses[i];
-            if (access->extent.begin == access->extent.end || !extents_overlap(array->extent, access->extent))
-                continue;
-            if (!same_pattern(&array->pattern, &access->pattern) ||
-                access->pattern.step[0] != work->facts->slot_bytes[i] ||
-                strcmp(work->facts->slot_types[i], dispatch->shape.slot_types[array->slot]) != 0 ||
-                access->pattern.is_lapped)
-                return false;
-            form->slots[i] = array->slot;
-        }
-    }
+    const char *type = work->facts->registers.types[pointer];
+    uint8_t slot = *type && access->pattern.step[0] ? take_slot(job, type) : NO_SLOT;
+    if (slot == NO_SLOT) return false;
+    struct transfer_call room;
+    const struct kernel_call *call = survey_call(job->dispatch->survey, job->dispatch->steps[member], &room);
+    job->arrays[job->array_count++] = (struct array){
+        access->extent, access->pattern, call_pointer(call, work->facts->map.pointers[pointer]), slot, false};
     return true;
 }
 
-static bool choose_form(struct dispatch *dispatch, const struct arrays *arrays, uint32_t member,
-                        bool may_grow) {
-    struct program_shape *shape = &dispatch->shape;
-    const struct work *work = &dispatch->survey->works[dispatch->steps[member]];
-    struct cached_form form = {.kernel = kernel_number(shape, work->facts)};
-    if (!describe_form(dispatch, arrays, work, &form)) return false;
-    bool uses_slot = false;
+static bool add_member(struct job *job, uint32_t member) {
+    const struct work *work = dispatch_work(job->dispatch, member);
+    if (work->items > job->items) job->items = work->items;
+    for (int axis = 0; axis < 3; axis++) {
+        job->box.low[axis] = (int32_t)larger(job->box.low[axis], work->footprint.interior.low[axis]);
+        job->box.high[axis] = (int32_t)smaller(job->box.high[axis], work->footprint.interior.high[axis]);
+    }
     for (size_t i = 0; i < work->access_count; i++)
-        uses_slot |= form.slots[i] != NO_SLOT;
-    dispatch->forms[member] = form.kernel;
-    if (!uses_slot) return true;
+        if (work_accesses(job->dispatch->survey, work)[i].writes && !add_written(job, member, i))
+            return false;
+    return true;
+}
+
+/* Every access to an array with a slot must go through the slot, and be to the whole element. */
+static bool describe_form(struct job *job, const struct work *work, struct cached_form *form) {
+    const struct registers *registers = &work->facts->registers;
+    uint32_t needed = 0, touched = 0;
+    for (size_t i = 0; i < work->access_count; i++) {
+        const struct access *access = &work_accesses(job->dispatch->survey, work)[i];
+        form->slots[i] = NO_SLOT;
+        for (size_t a = 0; a < job->array_count && access->extent.begin < access->extent.end; a++) {
+            const struct array *array = &job->arrays[a];
+            if (!extents_overlap(array->extent, access->extent)) continue;
+            if (!same_pattern(&array->pattern, &access->pattern) || access->pattern.is_lapped ||
+                access->pattern.step[0] != registers->bytes[i] ||
+                strcmp(registers->types[i], job->dispatch->shape.slot_types[array->slot]) != 0)
+                return false;
+            form->slots[i] = array->slot;
+            touched |= 1U << a;
+            if (access->reads || !(registers->overwritten >> i & 1)) needed |= 1U << a;
+        }
+    }
+    for (size_t a = 0; a < job->array_count; a++) {
+        if (needed >> a & 1 && !job->arrays[a].is_decided) job->preloads |= 1U << job->arrays[a].slot;
+        job->arrays[a].is_decided |= touched >> a & 1;
+    }
+    return touched != 0;
+}
+
+static bool choose_form(struct job *job, uint32_t member) {
+    struct program_shape *shape = &job->dispatch->shape;
+    const struct work *work = dispatch_work(job->dispatch, member);
+    struct cached_form form = {.kernel = dispatch_form(job->dispatch, work->facts)};
+    if (!describe_form(job, work, &form)) return false;
     uint8_t index = 0;
     while (index < shape->cached_count && memcmp(&shape->cached[index], &form, 1 + work->access_count) != 0)
         index++;
     if (index == shape->cached_count) {
-        if (!may_grow || index == MAX_CACHED_FORMS) return false;
+        if (!job->may_grow || index == MAX_CACHED_FORMS) return false;
         shape->cached[shape->cached_count++] = form;
     }
-    dispatch->forms[member] = (uint8_t)(shape->kernel_count + index);
+    job->dispatch->cached_forms[member] = index;
     return true;
 }
 
-static bool choose_cached(struct dispatch *dispatch, const struct piece *piece, bool may_grow) {
-    struct arrays arrays = {.count = 0};
-    for (uint32_t member = piece->first; member < piece->first + piece->count; member++) {
-        const struct work *work = &dispatch->survey->works[dispatch->steps[member]];
-        const struct access *accesses = work_accesses(dispatch->survey, work);
-        for (size_t i = 0; i < work->access_count; i++)
-            if (accesses[i].writes &&
-                !add_written(&dispatch->shape, &arrays, &accesses[i], work->facts->slot_types[i], may_grow))
-                return false;
+/* An element is loaded whether or not a node would have read it, so the whole box must lie in the array. */
+static bool describe_slot(const struct job *job, const struct array *array, struct table_slot *slot) {
+    const uint32_t *steps = array->pattern.step;
+    uint64_t first = array->pattern.origin, last = first;
+    for (int axis = 0; axis < 3; axis++) {
+        first += (uint64_t)job->box.low[axis] * steps[axis];
+        last += (uint64_t)(job->box.high[axis] - 1) * steps[axis];
     }
-    for (uint32_t member = piece->first; member < piece->first + piece->count; member++)
-        if (!choose_form(dispatch, &arrays, member, may_grow)) return false;
+    if (first < array->extent.begin || last + steps[0] > array->extent.end || steps[1] % steps[0] ||
+        steps[2] % steps[0])
+        return false;
+    struct location element = array->pointer;
+    element.address += (ptrdiff_t)(first - location_identity(element));
+    *slot = (struct table_slot){.step_y = steps[1] / steps[0], .step_z = steps[2] / steps[0]};
+    return dispatch_encode(job->dispatch, element, &slot->pointer);
+}
+
+static bool describe_head(const struct job *job, struct table_head *head) {
+    const struct pattern *pattern = &job->arrays[0].pattern;
+    head->items = job->items;
+    head->preloads = job->preloads;
+    head->width = pattern->width ? pattern->width : MAX_ITEMS;
+    head->width_inverse = inverse_of(head->width);
+    head->height = pattern->height ? pattern->height : MAX_ITEMS;
+    for (int axis = 0; axis < 3; axis++) {
+        if (job->box.low[axis] >= job->box.high[axis]) return false;
+        head->low[axis] = (uint32_t)job->box.low[axis];
+        head->size[axis] = (uint32_t)(job->box.high[axis] - job->box.low[axis]);
+    }
+    for (const struct array *array = job->arrays; array < job->arrays + job->array_count; array++)
+        if (array->pattern.width != pattern->width || array->pattern.height != pattern->height ||
+            !describe_slot(job, array, &head->slots[array->slot]))
+            return false;
     return true;
 }
 
-void slots_choose_forms(struct dispatch *dispatch, const struct piece *piece, bool may_grow) {
+/* Disabled nodes count only while the shape is made, so that enabling them finds their forms. */
+static bool arrange(struct job *job, const struct piece *piece, struct table_head *head) {
+    for (uint32_t member = piece->first; member < piece->first + piece->count; member++)
+        if ((job->may_grow || !is_disabled(job->dispatch, member)) && !add_member(job, member)) return false;
+    for (uint32_t member = piece->first; member < piece->first + piece->count; member++)
+        if ((job->may_grow || !is_disabled(job->dispatch, member)) && !choose_form(job, member)) return false;
+    return job->array_count && (!head || describe_head(job, head));
+}
+
+void slots_arrange(struct dispatch *dispatch, const struct piece *piece, bool may_grow,
+                   struct table_head *head) {
+    static const struct table_head nothing_held = {.width = MAX_ITEMS, .height = MAX_ITEMS};
     struct program_shape *shape = &dispatch->shape;
     uint8_t cached_count = shape->cached_count, slot_count = shape->slot_count;
-    if (shape->cached && !piece->is_serial && piece->count > 1 && choose_cached(dispatch, piece, may_grow))
-        return;
+    struct job job = {
+        .dispatch = dispatch, .may_grow = may_grow, .box.high = {MAX_ITEMS, MAX_ITEMS, MAX_ITEMS}};
+    if (head) *head = nothing_held;
+    if (!piece->is_serial && piece->count > 1 && arrange(&job, piece, head)) return;
+    if (head) *head = nothing_held;
     shape->cached_count = cached_count;
     shape->slot_count = slot_count;
-    for (uint32_t member = piece->first; member < piece->first + piece->count; member++)
-        dispatch->forms[member] =
-            kernel_number(shape, dispatch->survey->works[dispatch->steps[member]].facts);
+    memset(dispatch->cached_forms + piece->first, NO_FORM, piece->count);
 }

@@ -75,7 +75,8 @@ static void look_at_transfer(struct work *work, const struct op *op, struct acce
         op_is_device_work(op) ? "is large, or overlaps itself" : "involves the host or another device";
     for (size_t i = 0; i < work->access_count; i++) {
         uint64_t begin = location_identity(op_location(op, i));
-        accesses[i] = (struct access){.extent = {begin, begin + transfer_span(op, i == 0)}, .writes = i == 0};
+        accesses[i] = (struct access){
+            .extent = {begin, begin + transfer_span(op, i == 0)}, .reads = i != 0, .writes = i == 0};
     }
 }
 
@@ -183,7 +184,8 @@ void survey_free(struct survey *survey) {
 }
 
 static bool same_access(const struct access *a, const struct access *b) {
-    return a->extent.begin == b->extent.begin && a->extent.end == b->extent.end && a->writes == b->writes &&
+    return a->extent.begin == b->extent.begin && a->extent.end == b->extent.end && a->reads == b->reads &&
+           a->writes == b->writes &&
            (same_pattern(&a->pattern, &b->pattern) || (!a->pattern.step[0] && !b->pattern.step[0]));
 }
 
@@ -191,15 +193,20 @@ enum change survey_replace(struct survey *survey, uint32_t index, struct step st
     struct work *work = &survey->works[index];
     const struct op *old = survey->plan->steps[index].op;
     if (function_of(step.op) != function_of(old) || step.op->device != old->device) return CHANGE_NATURE;
+    bool was_switched = survey->plan->steps[index].disabled != step.disabled;
     plan_replace(survey->plan, index, step);
-    if (step.op == old) return CHANGE_VALUES;
+    if (step.op == old) return CHANGE_RANGE;
 
     struct access accesses[MAX_POINTERS];
     bool could_fuse = !work->obstacle;
     enum reach reach = work->reach;
+    struct box interior = work->footprint.interior;
+    uint32_t items = work->items;
     look_at(survey, work, step.op, accesses);
     if (work->reach != reach || (could_fuse && work->obstacle)) return CHANGE_NATURE;
-    enum change change = CHANGE_VALUES;
+    bool same_range = !was_switched && items == work->items &&
+                      memcmp(&interior, &work->footprint.interior, sizeof interior) == 0;
+    enum change change = same_range ? CHANGE_VALUES : CHANGE_RANGE;
     for (uint32_t i = 0, at = work->first_access; i < work->access_count; i++, at++) {
         if (same_access(&survey->accesses.at[at], &accesses[i])) continue;
         survey->accesses.at[at] = accesses[i];

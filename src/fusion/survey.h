@@ -47,6 +47,7 @@ void survey_free(struct survey *survey);
 
 enum change {
     CHANGE_VALUES, /* it touches what it did */
+    CHANGE_RANGE,  /* likewise, but other work-items do it, or it was switched on or off */
     CHANGE_ACCESSES,
     CHANGE_NATURE, /* another kernel, or no longer fusable: the survey is void */
 };

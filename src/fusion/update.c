@@ -44,7 +44,8 @@ static bool update_step(struct fusion *fusion, uint32_t index, const struct step
     if (!dispatch->is_listed) fusion->pending.at[fusion->pending.count++] = group;
     dispatch->is_listed = true;
     return work->time <= GROWTH * work->planned_time + GROWTH_LAUNCHES * survey->launch_time &&
-           dispatch_update(dispatch, fusion->packing.position_of[index] - group->first, change);
+           dispatch_update(dispatch, fusion->packing.position_of[index] - group->first,
+                           change != CHANGE_VALUES);
 }
 
 static grtError_t refresh_op(struct fusion *fusion, const struct group *group) {

@@ -3,10 +3,11 @@
 #define GRT_FUSION_GENERATE_ENTRY_H
 
 #include "fusion/facts.h"
+#include "fusion/generate/table_layout.h"
 
 #define ENTRY_NAME "grt_fused"
 
-enum { MAX_KERNELS = 32, MAX_CACHED_FORMS = 32, MAX_SLOTS = 16, NO_SLOT = 255 };
+enum { MAX_KERNELS = 32, MAX_CACHED_FORMS = 32, NO_SLOT = 255, NO_FORM = 255 };
 
 /* The entry's parameters. The buffers, if any, follow the last that the shape has. */
 enum {
@@ -28,10 +29,13 @@ struct cached_form {
 };
 
 /* All that the source depends on. Grids, pointers and values are no part of it.
- * A record's form counts the kernels, then the cached forms. */
+ * A record's form counts the kernels. */
 struct program_shape {
     bool one_thread;
-    bool loops;     /* while the condition is not zero */
+    bool loops;                  /* while the condition is not zero */
+    bool has_serial, has_spread; /* tasks that are, and that are not, a whole serial job */
+    bool has_offsets;
+    uint32_t depth; /* work-items that a lane has in registers at once */
     uint32_t width; /* of a real work-group */
     uint32_t teams; /* above 1, this many groups may run side by side in it, with barriers of their own */
     uint32_t record_bytes; /* of every record */
@@ -46,6 +50,12 @@ struct program_shape {
 /* The caller frees *source. */
 grtError_t shape_source(const struct program_shape *shape, char **source);
 const char *shape_flags(const struct program_shape *shape);
+
+/* Of a job's head, which keeps the records aligned. */
+static inline size_t shape_head_quads(const struct program_shape *shape) {
+    size_t bytes = offsetof(struct table_head, slots) + shape->slot_count * sizeof(struct table_slot);
+    return shape->cached_count ? local_aligned(bytes) / QUAD_BYTES : 0;
+}
 
 static inline size_t shape_first_buffer(const struct program_shape *shape) {
     return shape->one_thread ? ENTRY_PATCH_COUNT : ENTRY_PARAMETER_COUNT;

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* It expects GRT_WIDTH, GRT_BLOCK, GRT_TEAMS and GRT_BUFFERS to be defined. */
+/* It follows the macros that give the program's shape. */
 void print_prelude(struct text *text, bool one_thread);
 
 #endif

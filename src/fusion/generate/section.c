@@ -66,13 +66,14 @@ static void print_hoisted(struct section *section, enum address_space space) {
 }
 
 static void print_slot_parameters(const struct section *section, bool with_types) {
+    text_add(section->text, with_types ? ", ulong grt_slotted, uint grt_bit" : ", grt_slotted, grt_bit");
     for (size_t i = 0; i < section->facts->map.pointer_count; i++) {
-        const char *type = section->facts->slot_types[i];
+        const char *type = section->facts->registers.types[i];
         if (!*type) continue;
         if (with_types)
-            text_printf(section->text, ", %s *grt_value%zu, __global %s **grt_home%zu", type, i, type, i);
+            text_printf(section->text, ", %s *grt_value%zu, uint *grt_dirty%zu", type, i, i);
         else
-            text_printf(section->text, ", grt_value%zu, grt_home%zu", i, i);
+            text_printf(section->text, ", grt_value%zu, grt_dirty%zu", i, i);
     }
 }
 
@@ -109,15 +110,18 @@ static void print_value_type(struct section *section, const struct variable *par
     }
 }
 
-static void print_loads(struct section *section) {
+/* `at` names the number of the work-item or group, inside a loop over them. */
+static void print_loads(struct section *section, const char *at) {
     const struct function *function = section->facts->function;
+    text_printf(section->text, "GRT_TABLE const grt_launch *grt_fresh = %s(grt_record%s%s);\n",
+                at ? "GRT_AFRESH" : "", at ? ", " : "", at ? at : "");
     for (size_t i = 0; i < function->parameter_count; i++) {
         uint32_t offset = section->facts->offsets[i];
         if (function->parameters[i].kind == PARAMETER_VALUE) {
             print_value_type(section, &section->kernel->variables[i]);
             text_printf(section->text, "grt_a%zu = *(GRT_TABLE const ", i);
             print_value_type(section, &section->kernel->variables[i]);
-            text_printf(section->text, "*)GRT_ARGUMENT(%u);\n", offset);
+            text_printf(section->text, "*)GRT_VALUE(%u);\n", offset);
         } else if (function->parameters[i].kind == PARAMETER_LOCAL) {
             text_printf(section->text, "__local void *grt_a%zu = GRT_LOCAL(%u);\n", i, offset);
         } else {
@@ -137,7 +141,7 @@ static void print_invocation(const struct section *section, const char *item, bo
 
 static void print_rows(struct section *section) {
     const char *hint = is_vector_safe(section->kernel->body) ? "GRT_VECTORISE " : "";
-    print_loads(section);
+    print_loads(section, NULL);
     text_printf(section->text,
                 "for (uint grt_at = grt_low; grt_at < grt_high;) {\n"
                 "const grt_row grt_run = grt_row_at(grt_record, grt_at, grt_high, %d);\n"
@@ -163,39 +167,40 @@ static void print_rows(struct section *section) {
 }
 
 static void print_groups(struct section *section) {
-    print_loads(section);
+    print_loads(section, NULL);
     text_add(section->text,
              "for (uint grt_at = GRT_GROUPS_BELOW(grt_low), grt_end = GRT_GROUPS_BELOW(grt_high); "
              "grt_at < grt_end; grt_at++)\n");
     print_invocation(section, "grt_group_at(grt_record, grt_at)", false);
 }
 
+/* `grt_skip` has a bit for each of the lane's work-items that runs in registers instead. */
 static void print_lanes(struct section *section) {
-    text_add(section->text,
-             "__local const grt_launch *grt_start = grt_record;\n"
-             "#pragma unroll 1\n"
-             "for (uint grt_at = grt_low + grt_lane; grt_at < grt_high; grt_at += GRT_WIDTH) {\n"
-             "grt_record = GRT_AFRESH(grt_start, grt_at);\n");
-    print_loads(section);
-    print_invocation(section, "grt_item_at(grt_record, grt_at)", false);
+    text_add(
+        section->text,
+        "#pragma unroll 1\n"
+        "for (uint grt_at = grt_low + grt_lane; grt_at < grt_high; grt_at += GRT_WIDTH, grt_skip >>= 1) {\n"
+        "if (grt_skip & 1) continue;\n"
+        "GRT_UNFOLD_ITEM(grt_at, grt_record)\n");
+    print_loads(section, "grt_at");
+    print_invocation(section, "grt_place(grt_fresh, x, y, z)", false);
     text_add(section->text, "}\n");
 }
 
 static void print_teams(struct section *section) {
     text_printf(
         section->text,
-        "__local const grt_launch *grt_start = grt_record;\n"
         "const uint grt_team = GRT_TEAM, grt_teams = GRT_TEAM_COUNT;\n"
         "if (grt_team >= grt_teams) return;\n"
         "const uint grt_member = grt_lane - grt_team * grt_record->block_items;\n"
         "grt_arena += grt_team * grt_record->arena_bytes;\n%s"
         "#pragma unroll 1\n"
         "for (uint grt_at = GRT_GROUPS_BELOW(grt_low) + grt_team, grt_end = GRT_GROUPS_BELOW(grt_high); "
-        "grt_at < grt_end; grt_at += grt_teams) {\n"
-        "grt_record = GRT_AFRESH(grt_start, grt_at);\n"
-        "const grt_item grt_it = grt_member_at(grt_record, grt_at, grt_member, grt_team);\n",
+        "grt_at < grt_end; grt_at += grt_teams) {\n",
         section->facts->has_shared ? "grt_shared += grt_team;\n" : "");
-    print_loads(section);
+    print_loads(section, "grt_at");
+    text_add(section->text,
+             "const grt_item grt_it = grt_member_at(grt_fresh, grt_at, grt_member, grt_team);\n");
     print_invocation(section, "grt_it", false);
     text_add(section->text, "GRT_BARRIER(barrier(CLK_LOCAL_MEM_FENCE));\n}\n");
 }
@@ -203,7 +208,7 @@ static void print_teams(struct section *section) {
 static void print_run(struct section *section) {
     text_add(section->text,
              "GRT_INLINE void " PREFIX "run(GRT_CONTEXT, uint grt_low, uint grt_high, uint grt_lane, "
-             "__local uchar *grt_arena");
+             "uint grt_skip, __local uchar *grt_arena");
     text_add(section->text,
              section->facts->has_shared ? ", __local struct " PREFIX "shared *grt_shared) {\n" : ") {\n");
     if (section->one_thread)
@@ -216,14 +221,15 @@ static void print_run(struct section *section) {
 static void print_cached(struct section *section) {
     uint64_t cached = 0;
     for (size_t i = 0; i < section->facts->map.pointer_count; i++)
-        if (section->facts->slot_types[i][0]) cached |= (uint64_t)1 << i;
+        if (section->facts->registers.types[i][0]) cached |= (uint64_t)1 << i;
     if (!cached) return;
     print_kernel(section, cached);
-    text_add(section->text, "GRT_INLINE void " PREFIX "run_cached(GRT_CONTEXT, uint grt_at");
+    text_add(section->text, "GRT_INLINE void " PREFIX "run_cached(GRT_CONTEXT, uint x, uint y, uint z");
     print_slot_parameters(section, true);
     text_add(section->text, ") {\n");
-    print_loads(section);
-    print_invocation(section, "grt_item_at(grt_record, grt_at)", true);
+    print_loads(section, "x");
+    text_add(section->text, "grt_item grt_it = grt_place(grt_fresh, x, y, z);\ngrt_it.inside = 1;\n");
+    print_invocation(section, "grt_it", true);
     text_add(section->text, "}\n");
 }
 

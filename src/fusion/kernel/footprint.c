@@ -35,7 +35,7 @@ static struct access access_of(const struct site *site, const struct values *val
     const struct allocation *allocation = pointer.allocation;
     const struct value *offset = &values->of[site->offset];
     uint64_t identity = allocation_identity(allocation);
-    struct access access = {{identity, identity + allocation->size}, {0}, site->writes};
+    struct access access = {{identity, identity + allocation->size}, {0}, !site->writes, site->writes};
     /* In so large an allocation an index that wrapped could be a valid one. */
     if (!offset->is_known || (!offset->is_natural && allocation->size > INT32_MAX)) return access;
     int64_t least, most, start = pointer.address - allocation->base;
@@ -57,6 +57,7 @@ static void merge(struct access *into, const struct access *more) {
     if (more->extent.begin < into->extent.begin) into->extent.begin = more->extent.begin;
     if (more->extent.end > into->extent.end) into->extent.end = more->extent.end;
     if (!same_pattern(&into->pattern, &more->pattern)) into->pattern = (struct pattern){0};
+    into->reads |= more->reads;
     into->writes |= more->writes;
 }
 

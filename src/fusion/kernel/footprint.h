@@ -24,7 +24,7 @@ struct extent {
 struct access {
     struct extent extent;
     struct pattern pattern;
-    bool writes;
+    bool reads, writes;
 };
 
 /* Work-items from `low` up to, but without, `high`. */
