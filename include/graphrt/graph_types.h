@@ -203,8 +203,8 @@ typedef enum grtUserObjectRetainFlags {
 typedef enum grtGraphInstantiateFlags {
     grtGraphInstantiateFlagAutoFreeOnLaunch = 1, /* a launch frees what the last one left allocated */
     grtGraphInstantiateFlagUpload = 2,           /* grtGraphInstantiateWithParams only */
-    grtGraphInstantiateFlagDeviceLaunch = 4,
-    grtGraphInstantiateFlagUseNodePriority = 8
+    grtGraphInstantiateFlagDeviceLaunch = 4,     /* has no effect */
+    grtGraphInstantiateFlagUseNodePriority = 8   /* has no effect */
 } grtGraphInstantiateFlags;
 
 typedef enum grtGraphInstantiateResult {
