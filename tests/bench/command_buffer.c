@@ -30,6 +30,10 @@ bool command_buffer_find_calls(struct command_buffer_calls *calls, const char **
         *reason = revision ? "unknown revision of cl_khr_command_buffer" : "no cl_khr_command_buffer";
         return false;
     }
+    if (bench_device()->driver == POCL_REMOTE) {
+        *reason = "recorded by hand, kernels with scalar arguments crash the server";
+        return false;
+    }
     find_call(&calls->create, "clCreateCommandBufferKHR");
     find_call(&calls->record_kernel, "clCommandNDRangeKernelKHR");
     find_call(&calls->finalize, "clFinalizeCommandBufferKHR");
