@@ -12,6 +12,7 @@ target_sources(graphrt_objects PRIVATE
   graph_params.c
   graph_resources.c
   module.c
+  opencl.c
   stream.c
   submit.c
   user_object.c

@@ -16,6 +16,14 @@ static inline void ref_take(refcount *count) {
     atomic_fetch_add_explicit(count, 1, memory_order_relaxed);
 }
 
+/* For a table that lists objects without keeping them. False if the last reference is already gone. */
+static inline bool ref_take_if_live(refcount *count) {
+    size_t seen = atomic_load_explicit(count, memory_order_relaxed);
+    while (seen && !atomic_compare_exchange_weak(count, &seen, seen + 1)) {
+    }
+    return seen != 0;
+}
+
 /* True for the caller that dropped the last reference. */
 static inline bool ref_drop(refcount *count) {
     return atomic_fetch_sub_explicit(count, 1, memory_order_acq_rel) == 1;

@@ -35,7 +35,11 @@ uint64_t capture_thread_id(void) {
 grtError_t capture_enlist(struct capture *capture, struct stream *stream, const grtGraphNode_t *after,
                           size_t count) {
     struct capture_member *member = NEW(struct capture_member);
-    if (!member || frontier_set(&member->frontier, after, count) != grtSuccess) {
+    const struct frontier *awaited = &capture->awaited;
+    if (!member || frontier_set(&member->frontier, after, count) != grtSuccess ||
+        frontier_add(&member->frontier, capture->graph, awaited->nodes.at, awaited->nodes.count) !=
+            grtSuccess) {
+        if (member) frontier_free(&member->frontier);
         heap_free(member);
         return FAIL_NO_MEMORY();
     }
@@ -95,6 +99,8 @@ void capture_close(struct capture *capture) {
         heap_free(member);
     }
     frontier_free(&capture->dropped);
+    frontier_free(&capture->awaited);
+    ARRAY_FREE(capture->transfers);
     if (capture->graph) capture->graph->captures--;
     DL_DELETE(captures, capture);
     open_count--;

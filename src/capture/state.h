@@ -23,6 +23,13 @@ struct captured_record {
     struct captured_record *prev, *next;
 };
 
+/* A plain OpenCL read or write that the host has not waited for. */
+struct open_transfer {
+    const char *call;
+    grtGraphNode_t node;
+    bool is_set_up;
+};
+
 struct capture {
     unsigned long long id;
     grtStreamCaptureMode mode;
@@ -33,7 +40,9 @@ struct capture {
     struct capture_member *members; /* the origin is the last */
     struct captured_record *records;
     struct frontier dropped; /* by the user, which excuses them from joining */
-    char breach[256];        /* the call that invalidated it, and why; empty while it is valid */
+    struct frontier awaited; /* by the host, in plain OpenCL: streams that join follow it too */
+    ARRAY(struct open_transfer) transfers;
+    char breach[256]; /* the call that invalidated it, and why; empty while it is valid */
     struct capture *prev, *next;
 };
 

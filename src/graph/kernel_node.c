@@ -66,7 +66,7 @@ static void lend_arguments(const struct kernel_call *call, void **lent) {
 
 grtError_t kernel_node_get_params(struct node *node, grtKernelNodeParams *params) {
     const struct kernel_call *call = &node->op->kernel;
-    if (call->bound)
+    if (call->in_opencl_form)
         return FAIL(grtErrorNotSupported,
                     "the kernel was launched through OpenCL, and has no parameters in HIP's form");
     TRY(ensure_extras(node));

@@ -7,6 +7,8 @@ target_sources(graphrt_objects PRIVATE
   event.c
   gatekeeper.c
   host_memory.c
+  import.c
+  loan.c
   macro_probe.c
   memory.c
   module.c

@@ -2,6 +2,7 @@
 
 #include "base/heap.h"
 #include "runtime/backing.h"
+#include "runtime/loan.h"
 
 #include <string.h>
 #include <utlist.h>
@@ -20,15 +21,17 @@ struct block {
     struct backing backing;
     size_t holders; /* allocations not yet reclaimed, and pins */
     bool is_slab, for_host;
-    size_t cursor;               /* the granule where the next search starts */
-    size_t longest_run;          /* no free run is longer */
-    struct block *prev, *next;   /* among the slabs, most recently useful first */
-    struct allocation *owners[]; /* of each granule of a slab; else just one */
+    struct block *beneath;               /* pinned, if this is an import of its buffer */
+    struct block *prev_lent, *next_lent; /* once the program has been given its buffer */
+    size_t cursor;                       /* the granule where the next search starts */
+    size_t longest_run;                  /* no free run is longer */
+    struct block *prev, *next;           /* among the slabs, most recently useful first */
+    struct allocation *owners[];         /* of each granule of a slab; else just one */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ARRAY(struct block *) blocks; /* by address */
-static struct block *slabs;
+static struct block *slabs, *lent_blocks;
 static _Atomic uint64_t free_epoch, blocks_version = 1;
 
 /* One more byte than asked, so that the pointer to an allocation's end is not the start of another. */
@@ -75,6 +78,7 @@ static void place(struct allocation *allocation, struct block *block, size_t off
     const struct backing *backing = &block->backing;
     allocation->block = block;
     allocation->base = backing->base + offset;
+    allocation->identity = (uintptr_t)allocation->base;
     allocation->buffer = backing->kind == BACKING_PINNED ? NULL : backing->buffer;
     allocation->buffer_offset = backing->svm ? (size_t)(allocation->base - (char *)backing->svm) : offset;
     allocation->addressable = backing->kind == BACKING_SVM || backing->kind == BACKING_ADDRESSED;
@@ -155,11 +159,47 @@ static grtError_t find_room(struct allocation *allocation) {
     return place_in_new_block(allocation, &backing, small);
 }
 
+/* Retaining a buffer of the library's does not keep the SVM under it. */
+static struct block *pin_lent_block(cl_mem buffer) {
+    pthread_mutex_lock(&lock);
+    struct block *block = lent_blocks;
+    while (block && block->backing.buffer != buffer)
+        block = block->next_lent;
+    if (block) block->holders++;
+    pthread_mutex_unlock(&lock);
+    return block;
+}
+
+static uint64_t import_identity(const struct buffer_place *place, const struct block *beneath) {
+    if (place->host_address) return (uintptr_t)place->host_address;
+    if (beneath) return (uintptr_t)beneath->backing.base + place->origin;
+    /* Above all addresses, with 4 GiB for each value of the handle's low bits. */
+    return ((uint64_t)(uintptr_t)place->family << 34 >> 2 | (uint64_t)1 << 62) + place->family_origin;
+}
+
 static grtError_t adopt_buffer(struct allocation *allocation, cl_mem buffer) {
     struct backing backing;
-    TRY(CL(clGetMemObjectInfo, buffer, CL_MEM_SIZE, sizeof allocation->size, &allocation->size, NULL));
-    TRY(backing_import(allocation->device, buffer, allocation->size + 1, &backing));
-    return place_in_new_block(allocation, &backing, false);
+    struct buffer_place place;
+    TRY(buffer_place_of(buffer, &place));
+    allocation->size = place.size;
+    TRY(backing_import(allocation->device, buffer, place.size + 1, &backing));
+    TRY(place_in_new_block(allocation, &backing, false));
+    allocation->buffer = place.whole;
+    allocation->buffer_offset = place.origin;
+    allocation->block->beneath = pin_lent_block(place.whole);
+    allocation->identity = import_identity(&place, allocation->block->beneath);
+    return grtSuccess;
+}
+
+void location_lend(struct location location, cl_mem *buffer, size_t *offset) {
+    const struct allocation *allocation = location.allocation;
+    struct block *block = allocation->block;
+    bool is_imported = allocation->kind == ALLOCATION_IMPORTED;
+    *buffer = block->backing.buffer;
+    *offset = location_buffer_offset(location) - (is_imported ? allocation->buffer_offset : 0);
+    pthread_mutex_lock(&lock);
+    if (!is_imported && !block->prev_lent) DL_PREPEND2(lent_blocks, block, prev_lent, next_lent);
+    pthread_mutex_unlock(&lock);
 }
 
 static grtError_t create(struct allocation description, cl_mem imported, struct allocation **allocation) {
@@ -198,19 +238,28 @@ struct block *allocation_pin(struct allocation *allocation) {
     return allocation->block;
 }
 
-void block_unpin(struct block *block) {
+/* Returns the block to unpin next, if any. */
+static struct block *drop_holder(struct block *block) {
     pthread_mutex_lock(&lock);
     bool goes = --block->holders == 0 && !worth_keeping(block);
     if (goes) {
         size_t index = blocks_up_to(block->backing.base) - 1;
         memmove(blocks.at + index, blocks.at + index + 1, (--blocks.count - index) * sizeof(struct block *));
         if (block->is_slab) DL_DELETE(slabs, block);
+        if (block->prev_lent) DL_DELETE2(lent_blocks, block, prev_lent, next_lent);
         blocks_version++;
     }
     pthread_mutex_unlock(&lock);
-    if (!goes) return;
+    if (!goes) return NULL;
+    struct block *beneath = block->beneath;
     backing_destroy(&block->backing);
     heap_free(block);
+    return beneath;
+}
+
+void block_unpin(struct block *block) {
+    while (block)
+        block = drop_holder(block);
 }
 
 void allocation_revoke(struct allocation *allocation) {
@@ -218,7 +267,7 @@ void allocation_revoke(struct allocation *allocation) {
     free_epoch++;
 }
 
-void allocation_reclaim(struct allocation *allocation) {
+static void vacate(struct allocation *allocation) {
     struct block *block = allocation->block;
     pthread_mutex_lock(&lock);
     set_owner(block, allocation, NULL);
@@ -227,6 +276,10 @@ void allocation_reclaim(struct allocation *allocation) {
         block->cursor = owner_index(block, allocation->base);
     pthread_mutex_unlock(&lock);
     block_unpin(block);
+}
+
+void allocation_reclaim(struct allocation *allocation) {
+    vacate(allocation);
     allocation_release(allocation);
 }
 
@@ -242,14 +295,20 @@ struct allocation *allocation_retain(struct allocation *allocation) {
 }
 
 void allocation_release(struct allocation *allocation) {
-    if (allocation && ref_drop(&allocation->refs)) heap_free(allocation);
+    if (!allocation || !ref_drop(&allocation->refs)) return;
+    if (allocation->loan) {
+        loan_end(allocation->loan);
+        allocation_revoke(allocation);
+        vacate(allocation);
+    }
+    heap_free(allocation);
 }
 
 struct location memory_locate(const void *pointer) {
     pthread_mutex_lock(&lock);
     const struct block *block = block_at(pointer);
-    struct location location = {(char *)pointer,
-                                block ? allocation_retain(live_owner(block, pointer)) : NULL};
+    struct allocation *owner = block ? live_owner(block, pointer) : NULL;
+    struct location location = {(char *)pointer, owner && ref_take_if_live(&owner->refs) ? owner : NULL};
     pthread_mutex_unlock(&lock);
     return location;
 }

@@ -8,11 +8,12 @@
 enum allocation_kind {
     ALLOCATION_DEVICE,   /* grtMalloc, and the library's own */
     ALLOCATION_HOST,     /* grtHostMalloc */
-    ALLOCATION_IMPORTED, /* a cl_mem of the program's; two of these may overlap */
+    ALLOCATION_IMPORTED, /* a cl_mem of the program's; see `identity` for what it overlaps */
     ALLOCATION_GRAPH,    /* behind allocation nodes */
 };
 
 struct block;
+struct loan;
 
 /* A reference keeps this record, not the memory: that goes at allocation_free. The fields never change,
  * `freed` aside. Small allocations share a buffer; a gap after each keeps its end pointer its own. */
@@ -22,13 +23,17 @@ struct allocation {
     struct device *device;
     char *base;
     size_t size;
-    cl_mem buffer;        /* holds it, under every memory model; NULL for host memory without SVM */
+    cl_mem buffer;        /* holds it, and is no sub-buffer; NULL for host memory without SVM */
     size_t buffer_offset; /* of base */
     bool addressable;     /* a kernel can dereference `base` itself, without being given `buffer` */
+    /* Of base, in a space where all names of one memory agree. Imports have addresses of their own, but may
+     * be one buffer, or lie over host memory or other allocations. Distinct memory may seem to overlap. */
+    uint64_t identity;
     atomic_bool freed;
     atomic_bool owned_by_user; /* grtFree and grtDeviceReset may free it */
     void *owner;               /* ALLOCATION_GRAPH: for the graph layer */
     struct block *block;
+    struct loan *loan; /* if set, the memory lasts until the last reference goes, and no longer */
 };
 
 /* A pointer, resolved. `allocation` is NULL for ordinary host memory and for a NULL pointer. */
@@ -40,7 +45,7 @@ struct location {
 /* The caller gets the one reference, which allocation_free drops. `size` is not 0. */
 grtError_t allocation_create(struct device *device, enum allocation_kind kind, size_t size,
                              struct allocation **allocation);
-/* Retains `buffer`, and gives it an address. */
+/* Retains a buffer or sub-buffer, and gives it an address. */
 grtError_t allocation_import(struct device *device, cl_mem buffer, struct allocation **allocation);
 /* Returns the memory at once, so no queued work may use it. Accepts NULL. */
 void allocation_free(struct allocation *allocation);
@@ -64,6 +69,9 @@ bool device_reaches(const struct device *device, const struct allocation *alloca
 /* Keeps the driver's objects behind a live allocation from going, for as long as a recording names them. */
 struct block *allocation_pin(struct allocation *allocation);
 void block_unpin(struct block *block);
+
+/* The buffer that the program may use for a pointer into a live allocation that has one. */
+void location_lend(struct location location, cl_mem *buffer, size_t *offset);
 
 /* A kernel may follow stored pointers into any SVM block, and a driver with memory of its own must be told of
  * them all. The version changes with the set of blocks, and is always 0 where nothing needs telling. */

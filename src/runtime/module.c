@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "runtime/binder.h"
+#include "runtime/loan.h"
 #include "runtime/module_unit.h"
 #include "runtime/program.h"
 #include "runtime/signature.h"
@@ -44,15 +45,17 @@ grtError_t module_build(struct device *device, const char *source, const char *o
     return module_adopt(device, program, source, options, module);
 }
 
+static void function_free(struct function *function) {
+    binder_free(function->binder);
+    binder_free(function->offset_binder);
+    heap_free(function->name);
+    heap_free(function->parameters);
+    heap_free(function);
+}
+
 static void forget_functions(struct module *module) {
-    for (size_t i = 0; i < module->functions.count; i++) {
-        struct function *function = module->functions.at[i];
-        binder_free(function->binder);
-        binder_free(function->offset_binder);
-        heap_free(function->name);
-        heap_free(function->parameters);
-        heap_free(function);
-    }
+    for (size_t i = 0; i < module->functions.count; i++)
+        function_free(module->functions.at[i]);
     ARRAY_FREE(module->functions);
 }
 
@@ -63,9 +66,11 @@ struct module *module_retain(struct module *module) {
 
 void module_release(struct module *module) {
     if (!module || !ref_drop(&module->refs)) return;
+    loan_end(module->loan);
     for (size_t i = MODULE_NOTE_COUNT; i-- > 0;)
         if (module->notes[i].data) module->notes[i].destroy(module->notes[i].data);
     forget_functions(module);
+    if (module->anchor) clReleaseKernel(module->anchor);
     if (module->offset_program) clReleaseProgram(module->offset_program);
     clReleaseProgram(module->program);
     pthread_mutex_destroy(&module->lock);
@@ -109,16 +114,43 @@ static grtError_t list_functions(struct module *module) {
     return error;
 }
 
+static struct function *find_function(const struct module *module, const char *name) {
+    for (size_t i = 0; i < module->functions.count; i++)
+        if (strcmp(module->functions.at[i]->name, name) == 0) return module->functions.at[i];
+    return NULL;
+}
+
+static grtError_t add_function(struct module *module, cl_kernel kernel, const struct parameter *parameters,
+                               struct function **function) {
+    struct function *added = NEW(struct function);
+    if (!added) return FAIL_NO_MEMORY();
+    added->module = module;
+    grtError_t error = signature_adopt(added, kernel, parameters);
+    if (error == grtSuccess) error = binder_create(added, module->program, "", &added->binder);
+    if (error == grtSuccess && !ARRAY_PUSH(module->functions, added)) error = FAIL_NO_MEMORY();
+    if (error == grtSuccess)
+        *function = added;
+    else
+        function_free(added);
+    return error;
+}
+
+grtError_t module_add_function(struct module *module, cl_kernel kernel, const char *name,
+                               const struct parameter *parameters, struct function **function) {
+    pthread_mutex_lock(&module->lock);
+    *function = find_function(module, name);
+    grtError_t error = *function ? grtSuccess : add_function(module, kernel, parameters, function);
+    pthread_mutex_unlock(&module->lock);
+    return error;
+}
+
 grtError_t module_function(struct module *module, const char *name, struct function **function) {
     pthread_mutex_lock(&module->lock);
     grtError_t error = list_functions(module);
     pthread_mutex_unlock(&module->lock);
     TRY(error);
-    for (size_t i = 0; i < module->functions.count; i++) {
-        if (strcmp(module->functions.at[i]->name, name) != 0) continue;
-        *function = module->functions.at[i];
-        return grtSuccess;
-    }
+    *function = find_function(module, name);
+    if (*function) return grtSuccess;
     struct text known = {0};
     for (size_t i = 0; i < module->functions.count; i++)
         text_printf(&known, "%s%s", i ? ", " : "", module->functions.at[i]->name);

@@ -11,7 +11,7 @@ enum parameter_kind {
     PARAMETER_GLOBAL,   /* stored as a struct location */
     PARAMETER_CONSTANT, /* likewise */
     PARAMETER_LOCAL,    /* stored as a size_t byte count */
-    PARAMETER_OPAQUE,   /* an image, sampler, pipe or queue: only OpenCL's own launch can pass one */
+    PARAMETER_OPAQUE, /* an image, sampler, pipe, queue or value of unknown size: for OpenCL's launch only */
 };
 
 struct parameter {
@@ -25,6 +25,7 @@ static inline bool parameter_is_pointer(const struct parameter *parameter) {
 }
 
 struct binder;
+struct loan;
 
 enum group_use { GROUP_USE_UNKNOWN, GROUP_USE_NONE, GROUP_USE_POSSIBLE };
 
@@ -59,6 +60,8 @@ struct module {
     pthread_mutex_t lock;
     ARRAY(struct function *) functions; /* all of them, from the first look-up on */
     cl_program offset_program;
+    struct loan *loan;
+    cl_kernel anchor; /* of a borrowed program: while a kernel exists, nobody can build it again */
     struct {
         void *_Atomic data;
         void (*destroy)(void *data);
@@ -76,6 +79,11 @@ struct module *module_retain(struct module *module);
 void module_release(struct module *module);
 /* An unknown name is grtErrorNotFound, and the message lists the known ones. */
 grtError_t module_function(struct module *module, const char *name, struct function **function);
+
+/* For a module whose functions are never listed: finds or adds the function of `kernel`, which is `name`. The
+ * caller has filled in all of its parameters but their slots. */
+grtError_t module_add_function(struct module *module, cl_kernel kernel, const char *name,
+                               const struct parameter *parameters, struct function **function);
 
 /* Builds, once, the function's twin that adds offsets to its pointers; see module_offset_source. */
 grtError_t function_prepare_offsets(struct function *function);

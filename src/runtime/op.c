@@ -82,6 +82,7 @@ static void release_call(struct kernel_call *call) {
         if (call->views[i]) clReleaseMemObject(call->views[i]);
     heap_free(call->views);
     if (call->bound) clReleaseKernel(call->bound);
+    heap_free(call->bound_name);
     if (call->function) module_release(call->function->module);
 }
 
@@ -142,7 +143,6 @@ grtError_t op_check_live(const struct op *op) {
 
 const char *op_name(const struct op *op) {
     static const char *const names[OP_KIND_COUNT] = {[OP_EMPTY] = "empty",
-                                                     [OP_KERNEL] = "kernel",
                                                      [OP_COPY] = "memcpy",
                                                      [OP_FILL] = "memset",
                                                      [OP_HOST] = "host",
@@ -151,5 +151,6 @@ const char *op_name(const struct op *op) {
                                                      [OP_ALLOC] = "alloc",
                                                      [OP_FREE] = "free",
                                                      [OP_CONDITIONAL] = "conditional"};
-    return op->kind == OP_KERNEL && op->kernel.function ? op->kernel.function->name : names[op->kind];
+    if (op->kind != OP_KERNEL) return names[op->kind];
+    return op->kernel.function ? op->kernel.function->name : op->kernel.bound_name;
 }

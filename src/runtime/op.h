@@ -35,9 +35,12 @@ struct kernel_call {
     struct ndrange range;
     unsigned shared_bytes;    /* as given; the __local arguments have their sizes already */
     unsigned char *arguments; /* see struct parameter */
-    cl_kernel bound;          /* a launch in OpenCL's form: a private kernel with its arguments set */
-    bool needs_offsets;       /* some pointer is neither an address nor the start of a buffer */
-    cl_mem *views;            /* sub-buffers: for those without source, and for __constant pointers */
+    cl_kernel bound;          /* in place of those: a private kernel with its arguments set */
+    char *bound_name;
+    bool may_take_sampler; /* said of `bound` */
+    bool in_opencl_form;   /* launched through OpenCL, so the range need not be a grid of blocks */
+    bool needs_offsets;    /* some pointer is neither an address nor the start of a buffer */
+    cl_mem *views;         /* sub-buffers: for those without source, and for __constant pointers */
 };
 
 /* One end of a copy, or the target of a fill. */

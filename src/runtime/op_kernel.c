@@ -61,8 +61,9 @@ static grtError_t store_argument(struct op *op, size_t index, const void *value,
     size_t shared_bytes = op->kernel.shared_bytes;
     if (parameter->kind == PARAMETER_OPAQUE)
         return FAIL(grtErrorNotSupported,
-                    "parameter %zu of kernel %s is an image, sampler or pipe: use grtCLLaunchKernel", index,
-                    function->name);
+                    "parameter %zu of kernel %s is an image, a sampler, a pipe, or a value that the driver "
+                    "does not describe without source: use grtCLLaunchKernel",
+                    index, function->name);
     if (!value && parameter->kind == PARAMETER_LOCAL) value = &shared_bytes;
     REQUIRE(value, "kernelParams[%zu] of kernel %s is NULL", index, function->name);
     if (parameter_is_pointer(parameter)) return store_pointer(op, index, value);
@@ -117,7 +118,8 @@ static bool is_inside_buffer(struct location location) {
 /* A driver counts the whole buffer, which may be a slab, against its small constant memory. */
 static bool needs_constant_view(const struct op *op, size_t index) {
     const struct allocation *allocation = op_location(op, index).allocation;
-    return allocation && !allocation->addressable && allocation->kind != ALLOCATION_IMPORTED &&
+    return allocation && !allocation->addressable &&
+           (allocation->kind != ALLOCATION_IMPORTED || allocation->buffer_offset) &&
            op->kernel.function->parameters[index].kind == PARAMETER_CONSTANT &&
            !(op->device->quirks & QUIRK_NO_SUB_BUFFERS);
 }

@@ -22,6 +22,17 @@ cl_int cl_event_status(cl_event event);
 cl_int cl_finish(cl_command_queue queue);
 cl_int cl_wait(cl_event event);
 
+/* Where a buffer lies: in itself, or in its parent. */
+struct buffer_place {
+    cl_mem whole;
+    size_t origin, size;
+    cl_mem family; /* the parent if there is one, even one that the driver will not describe */
+    size_t family_origin;
+    void *host_address; /* of the start, if it lies over host memory or SVM */
+};
+
+grtError_t buffer_place_of(cl_mem buffer, struct buffer_place *place);
+
 /* Notes that `call` failed with `status`, and yields the matching code. */
 static inline grtError_t cl_failure(const char *call, cl_int status) {
     grtError_t code = cl_note_failure(call, status);

@@ -1,20 +1,24 @@
-/* Makes threads take turns in a driver that is not thread safe. Every OpenCL function that the library calls
- * on shared state is routed through here, so no caller can forget. Elsewhere it costs one branch a call. */
+/* Makes threads take turns in a driver that is not thread safe, and lets the loader layer tell the library's
+ * calls from the program's. Every OpenCL function that the library calls on shared state or on a stream's
+ * queue is routed through here, so no caller can forget. Elsewhere it costs one branch a call. */
 #ifndef GRT_RUNTIME_OPENCL_TURNS_H
 #define GRT_RUNTIME_OPENCL_TURNS_H
 
 #include <stdbool.h>
 
 /* Set, if at all, before any device is opened. */
-extern bool cl_turns_needed;
+extern bool cl_turns_needed, cl_calls_watched;
 void cl_turn_begin(void);
 void cl_turn_end(void);
+/* While calls are watched: whether this thread is inside one of the library's. */
+bool cl_call_is_own(void);
 
 #define IN_TURN(call)                                                                                        \
     __extension__({                                                                                          \
-        if (cl_turns_needed) cl_turn_begin();                                                                \
+        bool turn_marked = cl_turns_needed | cl_calls_watched;                                               \
+        if (turn_marked) cl_turn_begin();                                                                    \
         __auto_type turn_result = call;                                                                      \
-        if (cl_turns_needed) cl_turn_end();                                                                  \
+        if (turn_marked) cl_turn_end();                                                                      \
         turn_result;                                                                                         \
     })
 
@@ -41,9 +45,12 @@ void cl_turn_end(void);
 #define clFlush(...) IN_TURN(clFlush(__VA_ARGS__))
 #define clGetEventInfo(...) IN_TURN(clGetEventInfo(__VA_ARGS__))
 #define clGetEventProfilingInfo(...) IN_TURN(clGetEventProfilingInfo(__VA_ARGS__))
+#define clGetExtensionFunctionAddressForPlatform(...)                                                        \
+    IN_TURN(clGetExtensionFunctionAddressForPlatform(__VA_ARGS__))
 #define clGetKernelArgInfo(...) IN_TURN(clGetKernelArgInfo(__VA_ARGS__))
 #define clGetKernelInfo(...) IN_TURN(clGetKernelInfo(__VA_ARGS__))
 #define clGetKernelWorkGroupInfo(...) IN_TURN(clGetKernelWorkGroupInfo(__VA_ARGS__))
+#define clGetMemObjectInfo(...) IN_TURN(clGetMemObjectInfo(__VA_ARGS__))
 #define clGetProgramBuildInfo(...) IN_TURN(clGetProgramBuildInfo(__VA_ARGS__))
 #define clGetProgramInfo(...) IN_TURN(clGetProgramInfo(__VA_ARGS__))
 #define clReleaseCommandQueue(...) IN_TURN(clReleaseCommandQueue(__VA_ARGS__))

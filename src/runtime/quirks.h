@@ -20,6 +20,8 @@ enum quirk {
     QUIRK_VECTOR_MATH_DIFFERS = 1 << 12,
     QUIRK_NAMED_BARRIERS = 1 << 13,
     QUIRK_NO_RECT_TRANSFERS = 1 << 14,
+    QUIRK_SHALLOW_CLONES = 1 << 15,
+    QUIRK_RECORDED_SAMPLERS_CRASH = 1 << 16,
 };
 
 /* One observed fault. It applies where every string that is given is part of the device's own. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "runtime/memory.h"
 #include "runtime/module_il.h"
+#include "runtime/program.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,10 @@ enum { TYPE_NAME_BYTES = 1024, SLOT_ALIGNMENT = 8 };
 struct size_questions {
     struct text statements;
     ARRAY(struct parameter *) parameters;
+    cl_program rebuilt; /* with argument information, if the program's own build left that out */
 };
+
+static const struct parameter opaque_parameter = {PARAMETER_OPAQUE, sizeof(void *), sizeof(void *), 0};
 
 /* 0 unless the name is a scalar or vector type of the language. */
 static size_t builtin_size(const char *type) {
@@ -59,10 +63,10 @@ static grtError_t read_parameter(const struct function *function, cl_kernel kern
         parameter->kind == PARAMETER_VALUE ? builtin_size(type) : sizeof(void *);
     if (parameter->size) return grtSuccess;
 
-    if (!function->module->source)
-        return FAIL(grtErrorNotSupported,
-                    "parameter %u of kernel %s has type %s, whose size cannot be found without source", index,
-                    function->name, type);
+    if (!function->module->source) {
+        *parameter = opaque_parameter;
+        return grtSuccess;
+    }
     text_printf(&questions->statements, "*grt_answer++ = sizeof(%s); *grt_answer++ = __alignof__(%s);\n",
                 type, type);
     return ARRAY_PUSH(questions->parameters, parameter) ? grtSuccess : FAIL_NO_MEMORY();
@@ -82,24 +86,64 @@ static grtError_t read_limits(struct function *function, cl_kernel kernel) {
     return grtSuccess;
 }
 
-static grtError_t read_signature(struct function *function, cl_kernel kernel,
-                                 struct size_questions *questions) {
-    size_t name_bytes;
+grtError_t kernel_name(cl_kernel kernel, char **name) {
+    size_t bytes;
+    TRY(CL(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &bytes));
+    *name = NEW_ARRAY(char, bytes + 1);
+    return *name ? CL(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, bytes, *name, NULL)
+                 : FAIL_NO_MEMORY();
+}
+
+/* All but what the parameters are. */
+static grtError_t read_outline(struct function *function, cl_kernel kernel) {
     cl_uint count;
-    TRY(CL(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &name_bytes));
+    TRY(kernel_name(kernel, &function->name));
     TRY(CL(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL));
-    function->name = NEW_ARRAY(char, name_bytes + 1);
     function->parameters = NEW_ARRAY(struct parameter, count);
-    if (!function->name || !function->parameters) return FAIL_NO_MEMORY();
-    TRY(CL(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, name_bytes, function->name, NULL));
+    if (!function->parameters) return FAIL_NO_MEMORY();
     REQUIRE(count <= LIMIT_PARAMETERS, "kernel %s has %u parameters; the limit is %d", function->name, count,
             LIMIT_PARAMETERS);
     function->parameter_count = count;
-    bool from_spirv;
-    TRY(module_il_parameters(function, &from_spirv));
-    for (cl_uint i = 0; i < count && !from_spirv; i++)
-        TRY(read_parameter(function, kernel, i, questions));
     return read_limits(function, kernel);
+}
+
+static grtError_t read_parameters(struct function *function, cl_kernel kernel,
+                                  struct size_questions *questions) {
+    for (cl_uint i = 0; i < function->parameter_count; i++)
+        TRY(read_parameter(function, kernel, i, questions));
+    return grtSuccess;
+}
+
+static grtError_t read_rebuilt_parameters(struct function *function, struct size_questions *questions) {
+    const struct module *module = function->module;
+    cl_int status;
+    if (!questions->rebuilt)
+        TRY(program_from_source(module->device, module->source, module->options, &questions->rebuilt));
+    cl_kernel kernel = clCreateKernel(questions->rebuilt, function->name, &status);
+    TRY(cl_result("clCreateKernel", status));
+    grtError_t error = read_parameters(function, kernel, questions);
+    clReleaseKernel(kernel);
+    return error;
+}
+
+static bool lacks_argument_info(cl_kernel kernel) {
+    size_t bytes;
+    return clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_TYPE_NAME, 0, NULL, &bytes) ==
+           CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+}
+
+static grtError_t read_signature(struct function *function, cl_kernel kernel,
+                                 struct size_questions *questions) {
+    bool from_spirv;
+    TRY(read_outline(function, kernel));
+    TRY(module_il_parameters(function, &from_spirv));
+    if (from_spirv) return grtSuccess;
+    if (!function->parameter_count || !lacks_argument_info(kernel))
+        return read_parameters(function, kernel, questions);
+    if (function->module->source) return read_rebuilt_parameters(function, questions);
+    for (size_t i = 0; i < function->parameter_count; i++)
+        function->parameters[i] = opaque_parameter;
+    return grtSuccess;
 }
 
 static grtError_t ask_sizes(const struct module *module, const struct size_questions *questions) {
@@ -134,6 +178,13 @@ static void assign_slots(struct function *function) {
     }
 }
 
+grtError_t signature_adopt(struct function *function, cl_kernel kernel, const struct parameter *parameters) {
+    TRY(read_outline(function, kernel));
+    memcpy(function->parameters, parameters, function->parameter_count * sizeof *parameters);
+    assign_slots(function);
+    return grtSuccess;
+}
+
 grtError_t signatures_read(struct module *module, const cl_kernel *kernels) {
     struct size_questions questions = {0};
     grtError_t error = grtSuccess;
@@ -142,6 +193,7 @@ grtError_t signatures_read(struct module *module, const cl_kernel *kernels) {
     if (error == grtSuccess) error = ask_sizes(module, &questions);
     for (size_t i = 0; i < module->functions.count && error == grtSuccess; i++)
         assign_slots(module->functions.at[i]);
+    if (questions.rebuilt) clReleaseProgram(questions.rebuilt);
     text_free(&questions.statements);
     ARRAY_FREE(questions.parameters);
     return error;

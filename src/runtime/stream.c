@@ -26,16 +26,32 @@ static grtError_t follow_null_stream(struct stream *stream) {
     return grtSuccess;
 }
 
+static grtError_t order_queues(cl_command_queue first, cl_command_queue second) {
+    cl_event marker;
+    TRY(CL(clEnqueueMarkerWithWaitList, first, 0, NULL, &marker));
+    grtError_t error = CL(clFlush, first);
+    if (error == grtSuccess) error = CL(clEnqueueBarrierWithWaitList, second, 1, &marker, NULL);
+    clReleaseEvent(marker);
+    return error;
+}
+
+grtError_t stream_follow_unordered_queue(struct stream *stream) {
+    return stream->unordered_queue ? order_queues(stream->unordered_queue, stream->queue) : grtSuccess;
+}
+
 grtError_t stream_begin(struct stream *stream) {
     grtError_t error = grtSuccess;
     pthread_mutex_lock(&stream->submitting);
     if (stream->kind == STREAM_NULL) error = follow_blocking_streams(stream);
     if (stream->kind == STREAM_BLOCKING) error = follow_null_stream(stream);
-    if (error != grtSuccess) stream_end(stream);
+    if (stream->kind == STREAM_NON_BLOCKING) error = stream_follow_unordered_queue(stream);
+    if (error != grtSuccess) pthread_mutex_unlock(&stream->submitting);
     return error;
 }
 
 void stream_end(struct stream *stream) {
+    if (stream->unordered_queue && order_queues(stream->queue, stream->unordered_queue) != grtSuccess)
+        cl_finish(stream->queue);
     pthread_mutex_unlock(&stream->submitting);
 }
 

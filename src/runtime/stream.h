@@ -41,6 +41,7 @@ struct stream {
     grtStream_t handle; /* NULL for the null stream, per-thread and internal streams */
     cl_command_queue queue;
     cl_command_queue_properties properties;
+    cl_command_queue unordered_queue;       /* an imported one; `queue` is then kept in step with it */
     atomic_bool exposed;                    /* the program may enqueue on `queue` itself */
     struct capture_member *_Atomic capture; /* for the capture layer; NULL unless capturing */
 
@@ -72,7 +73,7 @@ struct stream {
 
 /* ---- Lifetime (stream_list.c). Any thread may call. ---- */
 
-/* Makes a queue, or else retains the in-order `queue`. The stream stays until stream_close. */
+/* Makes a queue, or else retains `queue`. The stream stays until stream_close. */
 grtError_t stream_create(struct device *device, enum stream_kind kind, cl_command_queue queue,
                          struct stream **stream);
 /* Gives the user a handle. On failure the stream is closed. */
@@ -89,6 +90,11 @@ void stream_release(struct stream *stream);
  * that stops early releases the stream it stopped at. */
 struct stream *stream_next(struct stream *previous);
 
+/* The queue that the program knows the stream by. */
+static inline cl_command_queue stream_public_queue(const struct stream *stream) {
+    return stream->unordered_queue ? stream->unordered_queue : stream->queue;
+}
+
 /* ---- Submitting (stream.c, stream_submit.c) ---- */
 
 /* Runs any op but a conditional, in stream order. */
@@ -100,6 +106,8 @@ grtError_t stream_submit_and_wait(struct stream *stream, struct op *op);
 grtError_t stream_begin(struct stream *stream);
 void stream_end(struct stream *stream);
 
+/* Later work waits for all that the unordered queue, if any, was given. Also for use outside the brackets. */
+grtError_t stream_follow_unordered_queue(struct stream *stream);
 /* stream_submit without the brackets. */
 grtError_t stream_enqueue(struct stream *stream, struct op *op);
 /* Counts commands that the caller has put on the queue itself. */

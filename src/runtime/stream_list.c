@@ -28,11 +28,16 @@ static void drain_at_exit(void) {
 static grtError_t open_queue(struct stream *stream, cl_command_queue queue) {
     stream->properties = QUEUE_PROPERTIES;
     if (!queue) return device_create_queue(stream->device, &stream->queue);
-    TRY(CL(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof stream->properties, &stream->properties,
-           NULL));
-    clRetainCommandQueue(queue);
-    stream->queue = queue;
+    cl_command_queue_properties properties;
+    TRY(CL(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL));
+    TRY(CL(clRetainCommandQueue, queue));
     stream->exposed = true;
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+        stream->unordered_queue = queue;
+        return device_create_queue(stream->device, &stream->queue);
+    }
+    stream->queue = queue;
+    stream->properties = properties;
     return grtSuccess;
 }
 
@@ -96,6 +101,7 @@ void stream_release(struct stream *stream) {
         clReleaseEvent(stream->marks.at[i].event);
     ARRAY_FREE(stream->marks);
     if (stream->clock_queue) clReleaseCommandQueue(stream->clock_queue);
+    if (stream->unordered_queue) clReleaseCommandQueue(stream->unordered_queue);
     if (stream->queue) clReleaseCommandQueue(stream->queue);
     pthread_mutex_destroy(&stream->submitting);
     pthread_mutex_destroy(&stream->lock);

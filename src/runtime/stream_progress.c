@@ -162,11 +162,13 @@ grtError_t stream_poll(struct stream *stream, uint64_t ticket) {
 }
 
 static grtError_t finish(struct stream *stream) {
+    TRY(stream_follow_unordered_queue(stream));
     uint64_t ticket = stream->submitted;
     return conclude(stream, ticket, cl_finish(stream->queue));
 }
 
 static grtError_t poll_all(struct stream *stream) {
+    TRY(stream_follow_unordered_queue(stream));
     return stream_poll(stream, stream_ticket(stream));
 }
 

@@ -23,25 +23,27 @@
     X(clEnqueueMarkerWithWaitList, ENQUEUES, 4)                                                              \
     X(clEnqueueNDRangeKernel, ENQUEUES, 9)                                                                   \
     X(clEnqueueNativeKernel, ENQUEUES, 10)                                                                   \
-    X(clEnqueueReadBuffer, ENQUEUES, 9) X(clEnqueueReadBufferRect, ENQUEUES, 14) X(                          \
-        clEnqueueSVMMap, ENQUEUES, 8) X(clEnqueueSVMMemFill, ENQUEUES, 8) X(clEnqueueSVMMemcpy, ENQUEUES, 8) \
+    X(clEnqueueReadBuffer, ENQUEUES, 9)                                                                      \
+    X(clEnqueueReadBufferRect, ENQUEUES, 14)                                                                 \
+    X(clEnqueueSVMMap, ENQUEUES, 8) X(clEnqueueSVMMemFill, ENQUEUES, 8) X(clEnqueueSVMMemcpy, ENQUEUES, 8)   \
         X(clEnqueueSVMUnmap, ENQUEUES, 5) X(clEnqueueWriteBuffer, ENQUEUES, 9) X(                            \
             clEnqueueWriteBufferRect, ENQUEUES, 14) X(clFinish, PLAIN, 1) X(clFlush, PLAIN, 1)               \
             X(clGetCommandQueueInfo, PLAIN, 5) X(clGetContextInfo, PLAIN, 5) X(clGetDeviceIDs, PLAIN, 5) X(  \
                 clGetDeviceInfo, PLAIN, 5) X(clGetEventInfo, PLAIN, 5) X(clGetEventProfilingInfo, PLAIN, 5)  \
                 X(clGetExtensionFunctionAddressForPlatform, LOOKS_UP, 2) X(clGetKernelArgInfo, PLAIN, 6)     \
-                    X(clGetKernelInfo, PLAIN,                                                                \
-                      5) X(clGetKernelWorkGroupInfo, PLAIN, 6) X(clGetMemObjectInfo, PLAIN, 5)               \
-                        X(clGetPlatformIDs, PLAIN, 3) X(clGetPlatformInfo, PLAIN, 5)                         \
-                            X(clGetProgramBuildInfo, PLAIN, 6) X(clGetProgramInfo, PLAIN, 5)                 \
-                                X(clReleaseCommandQueue, RELEASES, 1) X(clReleaseContext, RELEASES, 1)       \
-                                    X(clReleaseEvent, RELEASES, 1) X(clReleaseKernel, RELEASES, 1) X(        \
-                                        clReleaseMemObject, RELEASES,                                        \
-                                        1) X(clReleaseProgram, RELEASES,                                     \
-                                             1) X(clRetainCommandQueue, RETAINS, 1)                          \
-                                        X(clRetainContext, RETAINS, 1) X(clRetainEvent, RETAINS, 1)          \
-                                            X(clRetainKernel, RETAINS, 1) X(clRetainMemObject, RETAINS, 1)   \
-                                                X(clRetainProgram, RETAINS, 1) X(clSVMAlloc, ALLOCATES, 4)   \
+                    X(clGetKernelInfo, PLAIN, 5) X(clGetKernelWorkGroupInfo, PLAIN, 6)                       \
+                        X(clGetMemObjectInfo, PLAIN, 5) X(clGetPlatformIDs, PLAIN, 3)                        \
+                            X(clGetPlatformInfo, PLAIN, 5) X(clGetProgramBuildInfo, PLAIN, 6)                \
+                                X(clGetProgramInfo, PLAIN, 5) X(clReleaseCommandQueue, RELEASES, 1)          \
+                                    X(clReleaseContext, RELEASES, 1) X(clReleaseEvent, RELEASES, 1) X(       \
+                                        clReleaseKernel, RELEASES, 1) X(clReleaseMemObject, RELEASES, 1)     \
+                                        X(clReleaseProgram, RELEASES, 1) X(clRetainCommandQueue, RETAINS, 1) \
+                                            X(clRetainContext, RETAINS, 1) X(clRetainEvent, RETAINS, 1) X(   \
+                                                clRetainKernel, RETAINS, 1) X(clRetainMemObject, RETAINS, 1) \
+                                                X(clRetainProgram, RETAINS,                                  \
+                                                  1) X(clRetainSampler, RETAINS,                             \
+                                                       1) X(clReleaseSampler, RELEASES,                      \
+                                                            1) X(clSVMAlloc, ALLOCATES, 4)                   \
                                                     X(clSVMFree, RELEASES, 2)                                \
                                                         X(clSetEventCallback, PLAIN, 4)                      \
                                                             X(clSetKernelArg, PLAIN, 4)                      \

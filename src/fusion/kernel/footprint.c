@@ -34,7 +34,7 @@ static struct access access_of(const struct site *site, const struct values *val
                                struct location pointer) {
     const struct allocation *allocation = pointer.allocation;
     const struct value *offset = &values->of[site->offset];
-    uint64_t identity = allocation_identity(allocation);
+    uint64_t identity = allocation->identity;
     struct access access = {{identity, identity + allocation->size}, {0}, !site->writes, site->writes};
     /* In so large an allocation an index that wrapped could be a valid one. */
     if (!offset->is_known || (!offset->is_natural && allocation->size > INT32_MAX)) return access;

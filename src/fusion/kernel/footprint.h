@@ -43,18 +43,9 @@ struct footprint {
 void footprint_evaluate(const struct access_map *map, const struct kernel_call *call,
                         struct footprint *footprint, struct access *accesses);
 
-/* Where an allocation lies in a space in which all names of one memory agree. Imports of one buffer have
- * addresses of their own, so the buffer places them. Two buffers may share a place, and then seem to overlap.
- */
-static inline uint64_t allocation_identity(const struct allocation *allocation) {
-    if (allocation->kind != ALLOCATION_IMPORTED) return (uintptr_t)allocation->base;
-    return ((uint64_t)(uintptr_t)allocation->buffer << 34 >> 2 | (uint64_t)1 << 62) +
-           allocation->buffer_offset;
-}
-
 static inline uint64_t location_identity(struct location location) {
     const struct allocation *allocation = location.allocation;
-    return allocation ? allocation_identity(allocation) + (uint64_t)(location.address - allocation->base)
+    return allocation ? allocation->identity + (uint64_t)(location.address - allocation->base)
                       : (uintptr_t)location.address;
 }
 

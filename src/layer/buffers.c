@@ -1,0 +1,55 @@
+#include "layer/buffers.h"
+
+#include "capture/plain_calls.h"
+#include "runtime/import.h"
+
+grtError_t buffer_use(struct stream *stream, cl_mem buffer, struct buffer_use *use) {
+    const struct watched *given = watched_find(buffer);
+    if (!buffer || (given && given->kind != WATCHED_BUFFER))
+        return FAIL(grtErrorInvalidHandle, "%p is no buffer", (void *)buffer);
+    TRY(borrow_buffer(stream->device, buffer, &use->start, &use->size));
+    struct watched *whole = watched_find(use->start.allocation->buffer);
+    unsigned long long capture = capture_id_of(stream);
+    use->is_first = whole && watched_note_use(whole, stream_public_queue(stream), capture);
+    return grtSuccess;
+}
+
+/* Nothing has run yet, so the buffer still holds what it was made with. */
+static grtError_t restore_at_end(struct stream *stream, cl_mem buffer) {
+    struct location used = {0}, saved = {0};
+    struct op *save = NULL, *restore = NULL;
+    size_t size;
+    TRY(borrow_buffer(stream->device, buffer, &used, &size));
+    grtError_t error = borrow_copy_of(stream->device, NULL, size, &saved);
+    if (error == grtSuccess)
+        error = op_from_linear_copy(saved.address, used.address, size, grtMemcpyDeviceToDevice, &save);
+    if (error == grtSuccess) error = op_run_on_host(save);
+    if (error == grtSuccess)
+        error = op_from_linear_copy(used.address, saved.address, size, grtMemcpyDeviceToDevice, &restore);
+    if (error == grtSuccess) error = capture_after_all(stream, restore);
+    op_release(save);
+    op_release(restore);
+    allocation_release(used.allocation);
+    allocation_release(saved.allocation);
+    return error;
+}
+
+/* A temporary is made anew by each direct call, so each launch must find it as it was made. */
+static grtError_t keep_temporary(struct stream *stream, cl_mem buffer, const struct watched_facts *facts) {
+    if (facts->flags & CL_MEM_USE_HOST_PTR)
+        return FAIL(grtErrorStreamCaptureUnsupported,
+                    "captured work uses the buffer, whose CL_MEM_USE_HOST_PTR memory may now be freed");
+    bool is_reused = facts->made_in < facts->used_in || facts->has_views;
+    if (is_reused || !(facts->flags & CL_MEM_COPY_HOST_PTR) || (facts->flags & CL_MEM_READ_ONLY))
+        return grtSuccess;
+    return restore_at_end(stream, buffer);
+}
+
+void buffer_note_release(cl_mem buffer, const struct watched_facts *facts) {
+    if (!facts->used_in || !facts->references || facts->references > facts->own_references) return;
+    struct stream *stream = capture_stream_of(facts->queue);
+    if (stream && capture_id_of(stream) == facts->used_in &&
+        keep_temporary(stream, buffer, facts) != grtSuccess)
+        capture_break_stream("clReleaseMemObject", stream);
+    stream_release(stream);
+}

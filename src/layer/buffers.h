@@ -1,0 +1,18 @@
+/* The program's buffers in a capture. */
+#ifndef GRT_LAYER_BUFFERS_H
+#define GRT_LAYER_BUFFERS_H
+
+#include "layer/watched.h"
+
+struct buffer_use {
+    struct location start; /* the caller releases the allocation */
+    size_t size;
+    bool is_first; /* of a buffer that was made, without contents, during this capture */
+};
+
+/* Resolves a buffer or sub-buffer for an op that `stream` is capturing. */
+grtError_t buffer_use(struct stream *stream, cl_mem buffer, struct buffer_use *use);
+/* Call it when the program releases a buffer, which has these facts afterwards. */
+void buffer_note_release(cl_mem buffer, const struct watched_facts *facts);
+
+#endif

@@ -1,0 +1,25 @@
+/* The loader layer: it sits between the ICD loader and the drivers, and shows plain OpenCL calls to capture.
+ */
+#ifndef GRT_LAYER_LAYER_H
+#define GRT_LAYER_LAYER_H
+
+#include "runtime/opencl.h"
+
+#include <CL/cl_icd.h>
+
+grtError_t layer_enable(void);
+
+/* The calls below the layer. Entries that the loader lacks are NULL, and their hooks are never called. */
+extern cl_icd_dispatch layer_below;
+/* The parentheses keep opencl_turns.h from taking the program's call for one of the library's. */
+#define BELOW(function, ...) ((layer_below.function)(__VA_ARGS__))
+
+/* Each puts its file's hooks in the layer's table. */
+void hook_events(cl_icd_dispatch *table);
+void hook_extensions(cl_icd_dispatch *table);
+void hook_kernels(cl_icd_dispatch *table);
+void hook_memory(cl_icd_dispatch *table);
+void hook_refusals(cl_icd_dispatch *table);
+void hook_transfers(cl_icd_dispatch *table);
+
+#endif

@@ -1,0 +1,131 @@
+#include "layer/watched.h"
+
+enum { RECENT_BITS = 10 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct watched *records;
+/* Records are reused and never freed, so `recent` can be read without the lock: a stale entry has another
+ * handle. That keeps clSetKernelArg within a few nanoseconds of its own cost. */
+static struct watched *spares;
+static struct watched *_Atomic recent[1 << RECENT_BITS];
+
+static struct watched *_Atomic *recent_slot(const void *handle) {
+    return &recent[(uint64_t)(uintptr_t)handle * 0x9E3779B97F4A7C15U >> (64 - RECENT_BITS)];
+}
+
+static struct watched *find_locked(const void *handle) {
+    struct watched *record;
+    HASH_FIND_PTR(records, &handle, record);
+    return record;
+}
+
+static void make_spare(struct watched *record) {
+    record->handle = NULL;
+    record->next_spare = spares;
+    spares = record;
+}
+
+static struct watched *add_locked(const void *handle, enum watched_kind kind) {
+    struct watched *record = spares ? spares : NEW(struct watched);
+    if (!record) return NULL;
+    spares = record->next_spare;
+    record->key = handle;
+    HASH_ADD_PTR(records, key, record);
+    if (!HASH_ADDED(record)) {
+        make_spare(record);
+        return NULL;
+    }
+    record->kind = kind;
+    record->facts = (struct watched_facts){.references = 1, .own_references = cl_call_is_own()};
+    for (; record->arguments.count; record->arguments.count--)
+        record->arguments.at[record->arguments.count - 1].kind = ARGUMENT_UNSET;
+    record->handle = handle;
+    atomic_store_explicit(recent_slot(handle), record, memory_order_release);
+    return record;
+}
+
+struct watched *watched_add(const void *handle, enum watched_kind kind) {
+    pthread_mutex_lock(&lock);
+    struct watched *record = add_locked(handle, kind);
+    pthread_mutex_unlock(&lock);
+    return record;
+}
+
+struct watched *watched_find(const void *handle) {
+    if (!handle) return NULL;
+    struct watched *record = atomic_load_explicit(recent_slot(handle), memory_order_acquire);
+    if (record && record->handle == handle) return record;
+    pthread_mutex_lock(&lock);
+    record = find_locked(handle);
+    if (record) atomic_store_explicit(recent_slot(handle), record, memory_order_release);
+    pthread_mutex_unlock(&lock);
+    return record;
+}
+
+void watched_retain(const void *handle) {
+    pthread_mutex_lock(&lock);
+    struct watched *record = find_locked(handle);
+    if (record) {
+        record->facts.references++;
+        record->facts.own_references += cl_call_is_own();
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+struct watched_facts watched_release(const void *handle) {
+    struct watched_facts facts = {0};
+    pthread_mutex_lock(&lock);
+    struct watched *record = find_locked(handle);
+    if (record) {
+        record->facts.references--;
+        record->facts.own_references -= record->facts.own_references && cl_call_is_own();
+        facts = record->facts;
+    }
+    if (record && facts.references == 0) {
+        HASH_DEL(records, record);
+        make_spare(record);
+    }
+    pthread_mutex_unlock(&lock);
+    return facts;
+}
+
+bool watched_note_use(struct watched *buffer, cl_command_queue queue, unsigned long long capture) {
+    struct watched_facts *facts = &buffer->facts;
+    pthread_mutex_lock(&lock);
+    bool is_first = !facts->used_in && facts->made_in >= capture &&
+                    !(facts->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR));
+    facts->used_in = capture;
+    facts->queue = queue;
+    pthread_mutex_unlock(&lock);
+    return is_first;
+}
+
+void watched_note_view(cl_mem buffer) {
+    pthread_mutex_lock(&lock);
+    struct watched *record = find_locked(buffer);
+    if (record) record->facts.has_views = true;
+    pthread_mutex_unlock(&lock);
+}
+
+static bool make_room(struct watched *kernel, size_t count) {
+    size_t before = kernel->arguments.capacity;
+    if (!ARRAY_RESERVE(kernel->arguments, count)) return false;
+    memset(kernel->arguments.at + before, 0, (kernel->arguments.capacity - before) * sizeof(struct argument));
+    kernel->arguments.count = count;
+    return true;
+}
+
+bool watched_set_argument(struct watched *kernel, cl_uint index, enum argument_kind kind, size_t size,
+                          const void *value) {
+    if (index >= kernel->arguments.count && !make_room(kernel, (size_t)index + 1)) return false;
+    struct argument *argument = &kernel->arguments.at[index];
+    if (kind == ARGUMENT_BYTES || kind == ARGUMENT_SVM) {
+        argument->kind = ARGUMENT_UNSET;
+        if (size > argument->capacity && !heap_reserve(&argument->bytes, &argument->capacity, size, 1))
+            return false;
+        if (size) memcpy(argument->bytes, value, size);
+    }
+    argument->kind = kind;
+    argument->size = size;
+    return true;
+}

@@ -1,0 +1,63 @@
+/* What the layer has seen of the program's objects. OpenCL cannot be asked for a kernel's arguments, nor
+ * whether eight bytes are a handle, so these are noted at all times, in and out of captures. Any thread may
+ * call; a record lasts while the caller holds its object. */
+#ifndef GRT_LAYER_WATCHED_H
+#define GRT_LAYER_WATCHED_H
+
+#include "base/hash_table.h"
+#include "runtime/event.h"
+
+enum watched_kind { WATCHED_KERNEL, WATCHED_BUFFER, WATCHED_IMAGE, WATCHED_SAMPLER, WATCHED_EVENT };
+
+enum argument_kind {
+    ARGUMENT_UNSET,
+    ARGUMENT_BYTES,  /* a value, or the handle of a memory object or sampler */
+    ARGUMENT_NULL,   /* local memory of `size` bytes, or a NULL buffer */
+    ARGUMENT_SVM,    /* the bytes are an address */
+    ARGUMENT_UNSEEN, /* set through an extension */
+};
+
+struct argument {
+    enum argument_kind kind;
+    size_t size;
+    unsigned char *bytes;
+    size_t capacity;
+};
+
+struct watched {
+    const void *_Atomic handle;
+    enum watched_kind kind;
+    struct watched_facts {
+        size_t references, own_references;   /* the second counts the library's among the first */
+        bool has_unseen_state;               /* a kernel's, beyond its arguments */
+        cl_command_queue queue;              /* of an event, or of a buffer's latest captured use */
+        struct event *event;                 /* stands for the captured work */
+        cl_mem_flags flags;                  /* of a buffer, like the rest */
+        bool has_views;                      /* sub-buffers or images */
+        unsigned long long made_in, used_in; /* the newest capture open at its creation; that of its use */
+    } facts;
+    ARRAY(struct argument) arguments; /* those past the count are unset */
+
+    /* Private. */
+    const void *key;
+    struct watched *next_spare;
+    UT_hash_handle hh;
+};
+
+/* Starts a record with one reference. NULL when memory runs out. */
+struct watched *watched_add(const void *handle, enum watched_kind kind);
+/* NULL if the object is not watched. */
+struct watched *watched_find(const void *handle);
+void watched_retain(const void *handle);
+/* Call it before the driver can reuse the handle. Gives the facts as they then are; zeroes if unwatched. */
+struct watched_facts watched_release(const void *handle);
+
+/* Notes a captured use. True if it is the first, of a buffer made without contents during that capture. */
+bool watched_note_use(struct watched *buffer, cl_command_queue queue, unsigned long long capture);
+void watched_note_view(cl_mem buffer);
+
+/* False when memory runs out. `value` is unused for kinds that have no bytes. */
+bool watched_set_argument(struct watched *kernel, cl_uint index, enum argument_kind kind, size_t size,
+                          const void *value);
+
+#endif

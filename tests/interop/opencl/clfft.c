@@ -1,0 +1,32 @@
+/* Unmodified clFFT in a graph. */
+#include "replay.h"
+
+#include <clFFT.h>
+
+static clfftPlanHandle plan;
+
+static void there_and_back(cl_command_queue queue, const cl_mem arrays[ARRAYS]) {
+    cl_mem a[] = {arrays[0], arrays[1], arrays[2]};
+    cl_event done;
+    assert_cl(clfftEnqueueTransform(plan, CLFFT_FORWARD, 1, &queue, 0, NULL, &done, &a[0], &a[1], NULL));
+    assert_cl(clfftEnqueueTransform(plan, CLFFT_BACKWARD, 1, &queue, 1, &done, NULL, &a[1], &a[2], NULL));
+    assert_cl(clReleaseEvent(done));
+}
+
+/* The plan is baked by its first transform, inside the capture. */
+static void transforms_replay(size_t length) {
+    clfftSetupData setup;
+    assert_cl(clfftInitSetupData(&setup));
+    assert_cl(clfftSetup(&setup));
+    assert_cl(clfftCreateDefaultPlan(&plan, own_context(), CLFFT_1D, &length));
+    assert_cl(clfftSetResultLocation(plan, CLFFT_OUTOFPLACE));
+    assert_replays(there_and_back);
+    assert_cl(clfftDestroyPlan(&plan));
+    assert_cl(clfftTeardown());
+}
+
+TEST(a_transform_in_several_passes_replays) {
+    transforms_replay(ARRAY_FLOATS / 2);
+}
+
+TEST_GROUP(clfft, cmocka_unit_test(a_transform_in_several_passes_replays));

@@ -1,0 +1,248 @@
+/* Kernels that the layer captures. */
+#include "program.h"
+
+#include <unistd.h>
+
+static const size_t count = COUNT;
+
+static void enqueue_on_pair(cl_program program, const char *name, cl_command_queue queue, cl_mem first,
+                            cl_mem second) {
+    cl_kernel kernel = kernel_of(program, name);
+    SET_ARGUMENT(kernel, 0, first);
+    SET_ARGUMENT(kernel, 1, second);
+    assert_cl(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &count, &count, 0, NULL, NULL));
+    clReleaseKernel(kernel);
+}
+
+TEST(only_the_capturing_queue_is_captured) {
+    struct lane lane = lane_open(0), other = lane_open(0);
+    cl_mem captured = buffer_of(0), direct = buffer_of(0);
+    cl_kernel early = append_kernel(own_program(), captured, 1);
+    capture_begin(lane);
+    assert_cl(clEnqueueNDRangeKernel(lane.queue, early, 1, NULL, &count, &count, 0, NULL, NULL));
+    append(other.queue, direct, 5);
+    append(lane.queue, captured, 2);
+    assert_cl(clFinish(other.queue) | clFinish(lane.queue) | clFlush(lane.queue));
+    assert_all(direct, 5);
+    assert_all(captured, 0);
+    grtGraphExec_t exec = capture_finish(lane);
+    launch_and_wait(exec, lane);
+    append(lane.queue, captured, 3);
+    launch_and_wait(exec, lane);
+    assert_all(captured, 12312);
+    assert_all(direct, 5);
+    assert_grt(grtGraphExecDestroy(exec));
+    clReleaseKernel(early);
+    clReleaseMemObject(captured);
+    clReleaseMemObject(direct);
+    lane_close(lane);
+    lane_close(other);
+}
+
+TEST(an_unordered_queue_is_captured) {
+    struct lane lane = lane_open(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_mem buffer = buffer_of(0);
+    capture_begin(lane);
+    append(lane.queue, buffer, 1);
+    assert_cl(clEnqueueBarrierWithWaitList(lane.queue, 0, NULL, NULL));
+    append(lane.queue, buffer, 2);
+    grtGraphExec_t exec = capture_finish(lane);
+    launch_and_wait(exec, lane);
+    assert_all(buffer, 12);
+    assert_grt(grtGraphExecDestroy(exec));
+    clReleaseMemObject(buffer);
+    lane_close(lane);
+}
+
+TEST(every_kind_of_argument_is_kept_by_a_clone_too) {
+    struct lane lane = lane_open(0);
+    cl_mem in = buffer_of(3), out = buffer_of(0);
+    cl_kernel kernel = kernel_of(own_program(), "reverse");
+    struct {
+        float scale;
+        cl_long shift;
+    } line = {2, 5};
+    SET_ARGUMENT(kernel, 0, out);
+    SET_ARGUMENT(kernel, 1, in);
+    assert_cl(clSetKernelArg(kernel, 2, BYTES, NULL));
+    SET_ARGUMENT(kernel, 3, line);
+    capture_begin(lane);
+    assert_int_equal(clEnqueueNDRangeKernel(lane.queue, kernel, 1, NULL, &count, &count, 0, NULL, NULL),
+                     CL_INVALID_KERNEL_ARGS);
+    assert_cl(clSetKernelArg(kernel, 4, sizeof(cl_mem), NULL));
+    cl_kernel clone = clCloneKernel(kernel, NULL);
+    clReleaseKernel(kernel);
+    assert_cl(clEnqueueNDRangeKernel(lane.queue, clone, 1, NULL, &count, &count, 0, NULL, NULL));
+    clReleaseKernel(clone);
+    clReleaseMemObject(in);
+    grtGraphExec_t exec = capture_finish(lane);
+    launch_and_wait(exec, lane);
+    assert_all(out, 11);
+    assert_grt(grtGraphExecDestroy(exec));
+    clReleaseMemObject(out);
+    lane_close(lane);
+}
+
+static void CL_CALLBACK note_end(cl_mem buffer, void *ended) {
+    (void)buffer;
+    *(_Atomic bool *)ended = true;
+}
+
+static void temporary_lives_with_the_graph(cl_program program) {
+    static _Atomic bool ended;
+    ended = false;
+    struct lane lane = lane_open(0);
+    cl_mem sums = buffer_of(0);
+    capture_begin(lane);
+    cl_mem temporary = clCreateBuffer(own_context(), 0, BYTES, NULL, NULL);
+    assert_cl(clSetMemObjectDestructorCallback(temporary, note_end, (void *)&ended));
+    assert_cl(clEnqueueFillBuffer(lane.queue, temporary, &(int){4}, sizeof(int), 0, BYTES, 0, NULL, NULL));
+    enqueue_on_pair(program, "add", lane.queue, sums, temporary);
+    clReleaseMemObject(temporary);
+    grtGraphExec_t exec = capture_finish(lane);
+    launch_and_wait(exec, lane);
+    launch_and_wait(exec, lane);
+    assert_all(sums, 8);
+    assert_false(ended);
+    assert_grt(grtGraphExecDestroy(exec));
+    lane_close(lane);
+    for (int waited = 0; !ended && waited < 5000; waited++)
+        usleep(1000);
+    assert_true(ended);
+    clReleaseMemObject(sums);
+}
+
+TEST(a_temporary_lives_as_long_as_the_graph) {
+    temporary_lives_with_the_graph(own_program());
+    temporary_lives_with_the_graph(own_binary_program());
+}
+
+TEST(a_temporary_starts_each_launch_as_it_was_made) {
+    struct lane lane = lane_open(0);
+    cl_mem totals = buffer_of(0);
+    capture_begin(lane);
+    cl_mem temporary = buffer_of(10), lasting = buffer_of(100);
+    enqueue_on_pair(own_program(), "count_up", lane.queue, totals, temporary);
+    enqueue_on_pair(own_program(), "count_up", lane.queue, totals, lasting);
+    clReleaseMemObject(temporary);
+    grtGraphExec_t exec = capture_finish(lane);
+    launch_and_wait(exec, lane);
+    launch_and_wait(exec, lane);
+    assert_all(totals, 11 + 101 + 11 + 102);
+    assert_grt(grtGraphExecDestroy(exec));
+    clReleaseMemObject(lasting);
+    clReleaseMemObject(totals);
+    lane_close(lane);
+}
+
+TEST(a_buffer_keeps_its_order_under_every_name) {
+    enum { ORIGIN = 4096 };
+    static int host[(ORIGIN + BYTES) / sizeof(int)];
+    struct lane lane = lane_open(0);
+    cl_mem parent = clCreateBuffer(own_context(), CL_MEM_COPY_HOST_PTR, sizeof host, host, NULL);
+    cl_mem children[] = {sub_buffer(parent, ORIGIN, BYTES), sub_buffer(parent, ORIGIN, BYTES)};
+    char *pointer;
+    assert_grt(grtCLImportBuffer((void **)&pointer, parent));
+    capture_begin(lane);
+    append(lane.queue, children[0], 9);
+    assert_grt(grtMemsetAsync(pointer + ORIGIN, 0, BYTES, lane.stream));
+    for (int digit = 1; digit <= 8; digit++)
+        append(lane.queue, children[digit % 2], digit);
+    clReleaseMemObject(children[1]);
+    grtGraphExec_t exec = capture_finish(lane);
+    launch_and_wait(exec, lane);
+    assert_all(children[0], 12345678);
+    assert_grt(grtGraphExecDestroy(exec));
+    assert_grt(grtFree(pointer));
+    clReleaseMemObject(children[0]);
+    clReleaseMemObject(parent);
+    lane_close(lane);
+}
+
+TEST(buffers_over_one_host_array_keep_their_order) {
+    static _Alignas(4096) int host[COUNT];
+    cl_device_type type;
+    assert_cl(clGetDeviceInfo(own_device(), CL_DEVICE_TYPE, sizeof type, &type, NULL));
+    if (type != CL_DEVICE_TYPE_CPU) skip_because("each buffer may have a copy of its own on the device");
+    struct lane lane = lane_open(0);
+    cl_mem buffers[2];
+    for (int i = 0; i < 2; i++)
+        buffers[i] = clCreateBuffer(own_context(), CL_MEM_USE_HOST_PTR, BYTES, host, NULL);
+    capture_begin(lane);
+    for (int digit = 1; digit <= 8; digit++)
+        append(lane.queue, buffers[digit % 2], digit);
+    grtGraphExec_t exec = capture_finish(lane);
+    launch_and_wait(exec, lane);
+    assert_all(buffers[0], 12345678);
+    assert_grt(grtGraphExecDestroy(exec));
+    assert_cl(clReleaseMemObject(buffers[0]) | clReleaseMemObject(buffers[1]));
+    lane_close(lane);
+}
+
+TEST(the_library_s_memory_keeps_its_order_as_a_buffer) {
+    struct lane lane = lane_open(0);
+    int device;
+    cl_mem buffer;
+    size_t offset;
+    assert_grt(grtStreamGetDevice(lane.stream, &device));
+    assert_grt(grtSetDevice(device));
+    int *before = device_zeroes(BYTES), *numbers = device_zeroes(BYTES);
+    assert_grt(grtSetDevice(0));
+    assert_grt(grtCLGetBuffer(numbers, &buffer, &offset));
+    offset /= sizeof(int);
+    cl_kernel kernel = append_kernel(own_program(), buffer, 2);
+    capture_begin(lane);
+    assert_cl(clEnqueueNDRangeKernel(lane.queue, kernel, 1, &offset, &count, &count, 0, NULL, NULL));
+    assert_grt(grtMemsetD32Async(numbers, 4, COUNT, lane.stream));
+    assert_cl(clEnqueueNDRangeKernel(lane.queue, kernel, 1, &offset, &count, &count, 0, NULL, NULL));
+    assert_grt(grtMemcpyAsync(before, numbers, BYTES, grtMemcpyDefault, lane.stream));
+    grtGraphExec_t exec = capture_finish(lane);
+    launch_and_wait(exec, lane);
+    assert_int_equal(download_int(before + COUNT - 1), 42);
+    assert_grt(grtGraphExecDestroy(exec));
+    clReleaseKernel(kernel);
+    assert_grt(grtFree(before));
+    assert_grt(grtFree(numbers));
+    lane_close(lane);
+}
+
+static size_t dispatches_of_fragments(cl_program program) {
+    struct lane lane = lane_open(0);
+    cl_mem buffers[4];
+    grtGraphExecInfo info;
+    for (size_t i = 0; i < LENGTH(buffers); i++)
+        buffers[i] = buffer_of(1);
+    capture_begin(lane);
+    for (int digit = 0; digit < 8; digit++) {
+        for (size_t i = 0; i < LENGTH(buffers); i++) {
+            cl_kernel kernel = append_kernel(program, buffers[i], digit);
+            assert_cl(clEnqueueNDRangeKernel(lane.queue, kernel, 1, NULL, &count, &count, 0, NULL, NULL));
+            clReleaseKernel(kernel);
+        }
+    }
+    grtGraphExec_t exec = capture_finish(lane);
+    assert_grt(grtGraphExecGetInfo(exec, &info));
+    launch_and_wait(exec, lane);
+    for (size_t i = 0; i < LENGTH(buffers); i++) {
+        assert_all(buffers[i], 101234567);
+        clReleaseMemObject(buffers[i]);
+    }
+    assert_grt(grtGraphExecDestroy(exec));
+    lane_close(lane);
+    return info.dispatches;
+}
+
+TEST(kernels_with_source_are_fused) {
+    assert_int_equal(dispatches_of_fragments(own_binary_program()), 32);
+    assert_in_range(dispatches_of_fragments(own_program()), 1, 8);
+}
+
+TEST_GROUP(kernels, cmocka_unit_test(only_the_capturing_queue_is_captured),
+           cmocka_unit_test(an_unordered_queue_is_captured),
+           cmocka_unit_test(every_kind_of_argument_is_kept_by_a_clone_too),
+           cmocka_unit_test(a_temporary_lives_as_long_as_the_graph),
+           cmocka_unit_test(a_temporary_starts_each_launch_as_it_was_made),
+           cmocka_unit_test(a_buffer_keeps_its_order_under_every_name),
+           cmocka_unit_test(buffers_over_one_host_array_keep_their_order),
+           cmocka_unit_test(the_library_s_memory_keeps_its_order_as_a_buffer),
+           cmocka_unit_test(kernels_with_source_are_fused));

@@ -1,0 +1,15 @@
+/* Compares a library's captured calls with direct ones. */
+#ifndef TESTS_OPENCL_REPLAY_H
+#define TESTS_OPENCL_REPLAY_H
+
+#include "program.h"
+
+enum { ARRAYS = 3, ARRAY_FLOATS = 1 << 15 };
+
+typedef void library_calls(cl_command_queue queue, const cl_mem arrays[ARRAYS]);
+
+/* Captures first, so that the library sets itself up inside the capture. Then checks that nothing ran, and
+ * that two launches leave the bytes that two direct calls leave. */
+void assert_replays(library_calls *calls);
+
+#endif
