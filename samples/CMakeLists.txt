@@ -36,6 +36,28 @@ if(CMAKE_CXX_COMPILER)
   add_sample(hipNames main.cpp oscillators.cl)
 endif()
 
+
+# Two programs in plain OpenCL, which the benchmark runs too.
+find_package(OpenCL REQUIRED)
+add_library(sample_opencl STATIC common/plain_opencl.c)
+target_compile_definitions(sample_opencl PUBLIC CL_TARGET_OPENCL_VERSION=300)
+target_link_libraries(sample_opencl PUBLIC sample_common OpenCL::OpenCL)
+
+add_library(sample_jacobi STATIC openclJacobi/jacobi.c)
+graphrt_embed_kernels(sample_jacobi openclJacobi/jacobi.cl)
+target_link_libraries(sample_jacobi PUBLIC sample_opencl)
+add_sample(openclJacobi main.c)
+target_link_libraries(openclJacobi PRIVATE sample_jacobi)
+
+include(GraphrtCLBlast)
+if(TARGET graphrt_clblast)
+  add_library(sample_network STATIC clblastNetwork/network.c)
+  graphrt_embed_kernels(sample_network clblastNetwork/network.cl)
+  target_link_libraries(sample_network PUBLIC sample_opencl graphrt_clblast)
+  add_sample(clblastNetwork main.c)
+  target_link_libraries(clblastNetwork PRIVATE sample_network)
+endif()
+
 # The samples can also be built alone, against an installed library.
 if(TARGET graphrt_mlir)
   include(GraphrtCompilers)

@@ -6,9 +6,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { MOST_TIMINGS = 32 };
 
@@ -46,19 +43,15 @@ static void time_cold(const struct trial *trial) {
     list_free(&job.list);
 }
 
+static void time_all_cold(const struct options *options) {
+    setenv("POCL_KERNEL_CACHE", "0", 1);
+    setenv("CUDA_CACHE_DISABLE", "1", 1);
+    for_each_trial(options, time_cold);
+}
+
 void compilation_measure(const struct options *options) {
-    timings = mmap(NULL, sizeof *timings, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    fflush(NULL);
-    pid_t child = timings == MAP_FAILED ? -1 : fork();
-    if (child == 0) {
-        setenv("POCL_KERNEL_CACHE", "0", 1);
-        setenv("CUDA_CACHE_DISABLE", "1", 1);
-        for_each_trial(options, time_cold);
-        exit(EXIT_SUCCESS);
-    }
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) < 0 || status != 0)
-        sample_fail("the process that times compilation failed");
+    timings = shared_with_children(sizeof *timings);
+    run_in_child(time_all_cold, options, "times compilation");
 }
 
 void compilation_report(void) {

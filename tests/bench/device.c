@@ -7,10 +7,6 @@
 
 enum { MOST = 32 }; /* platforms, and devices in one */
 
-void check_cl(cl_int status, const char *file, int line) {
-    if (status != CL_SUCCESS) sample_fail("%s:%d: OpenCL error %d", file, line, status);
-}
-
 static bool find_by_name(struct bench_device *device, const char *name) {
     cl_platform_id platforms[MOST];
     cl_uint platform_count = 0;

@@ -2,8 +2,7 @@
 #ifndef BENCH_DEVICE_H
 #define BENCH_DEVICE_H
 
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl.h>
+#include "plain_opencl.h"
 
 #include <stdbool.h>
 
@@ -27,10 +26,6 @@ struct bench_device {
 
 /* Opens the device at the first call. */
 const struct bench_device *bench_device(void);
-
-/* Ends the program if the OpenCL call fails. */
-#define CHECK_CL(status) check_cl((status), __FILE__, __LINE__)
-void check_cl(cl_int status, const char *file, int line);
 
 #ifdef __cplusplus
 }

@@ -66,6 +66,7 @@ int main(int argc, char **argv) {
 
     double start = sample_seconds();
     if (compilation || (!chosen && !options.smoke)) compilation_measure(&options);
+    captured_measure(&options);
     for_each_trial(&options, measure);
     compilation_report();
     if (!options.smoke) targets_print();

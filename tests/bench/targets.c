@@ -62,6 +62,10 @@ static const struct target targets[] = {
     SPEED_UP("conjugate-gradient", 2, 2, 2, 1),
     {"unfused, speed-up of native over plain", TIME("chain/256", "plain"), TIME("chain/256", "native-unfused"), false,
      {[POCL_REMOTE] = 30}},
+    SPEED_UP("opencl-jacobi", 0, 2, 0, 0),
+    SPEED_UP("clblast-network", 0, 2, 0, 0),
+    {"through the layer over straight to the driver", TIME("layer-cost", "layer"), TIME("layer-cost", "driver"), true,
+     EVERYWHERE(1.03)},
     NO_LOSS("unfusable"),
     NO_LOSS("single-node"),
 

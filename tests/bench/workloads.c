@@ -1,8 +1,10 @@
 #include "workloads.h"
 
+#include "clblastNetwork/network.h"
 #include "conjugateGradient/solver.h"
 #include "fdtd/fdtd.h"
 #include "jobs.h"
+#include "openclJacobi/jacobi.h"
 #include "transformerDecode/model.h"
 
 #include <fnmatch.h>
@@ -32,6 +34,9 @@ const struct workload workloads[] = {
     {"decode", measure_race, job_decode, CHAINED, {MODEL_DEFAULT_LAYERS, 16}, .times_compilation = true},
     {"conjugate-gradient", measure_race, job_solver, CAPTURED, {SOLVER_DEFAULT_SIDE, 0},
      .times_compilation = true},
+    {"opencl-jacobi", measure_captured_jacobi, .extent = {JACOBI_DEFAULT_SIDE, JACOBI_SWEEPS}, .smoke = {5, 4}},
+    {"clblast-network", measure_captured_network, .extent = {NETWORK_DEFAULT_WIDTH, NETWORK_DEFAULT_LAYERS}},
+    {"layer-cost", measure_layer_cost, .extent = {4, 200}, .smoke = {5, 4}},
 
     {"fragments-sweep", measure_race, job_pieces, INDEPENDENT, {1 << 24, 1}, .factors = {1, 16}, .last = 65536,
      .by_hand = pieces_by_hand, .variants = SWEEP_VARIANTS},

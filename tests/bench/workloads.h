@@ -60,6 +60,17 @@ void measure_exec_update(const struct trial *trial);
 void measure_capture(const struct trial *trial);
 void measure_update_memory(const struct trial *trial);
 
+/* These report what captured_measure found. Call that before this process uses OpenCL. */
+void measure_captured_jacobi(const struct trial *trial);
+void measure_captured_network(const struct trial *trial);
+void measure_layer_cost(const struct trial *trial);
+void captured_measure(const struct options *options);
+
+/* Zeroed, and never freed. */
+void *shared_with_children(size_t bytes);
+/* Waits for it. `purpose` completes "the process that ..." if it fails. */
+void run_in_child(void (*work)(const struct options *), const struct options *options, const char *purpose);
+
 /* Times compilation with the drivers' caches off. Call it before this process uses OpenCL. */
 void compilation_measure(const struct options *options);
 /* Reports those times, once the races have shown what each launch saves. */

@@ -21,6 +21,13 @@ add_sample_test(matrix_file conjugateGradient ${CMAKE_CURRENT_BINARY_DIR}/beam.m
 if(TARGET hipNames)
   add_sample_test(hip_names hipNames 300)
 endif()
+# These need the loader layer, which a static library and Oclgrind cannot have.
+if(BUILD_SHARED_LIBS)
+  add_sample_test(jacobi openclJacobi 11 NOT_DRIVERS oclgrind)
+  if(TARGET clblastNetwork)
+    add_sample_test(network clblastNetwork 37 2 NOT_DRIVERS "oclgrind|pocl-[56]")
+  endif()
+endif()
 
 graphrt_add_suite(matrix_market GROUPS matrix_market.c LIBRARIES sample_matrix_market NO_DEVICE)
 graphrt_add_test(sample_refusals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/refusals $<TARGET_FILE_DIR:graph> NO_DEVICE
