@@ -51,7 +51,7 @@ static const struct snippet cooperative[] = {
           "local float tile[$Y][$X + 1];\nint x = get_local_id(0), y = get_local_id(1);\n"
           "int i = get_global_id(1) * w + get_global_id(0);\ntile[y][x] = in[i];\n" BARRIER
           "out[i] = tile[$Y - 1 - y][(x + 1) % $X] + 0.5f * tile[y][x];\n"),
-    INDEX(COOPERATIVE, NEEDS_EXACT_GRID, 1,
+    INDEX(COOPERATIVE, NEEDS_EXACT_GRID | NEEDS_GLOBAL_EXCHANGE, 1,
           IDS
           "out[i] = in[i] * 0.7f;\nbarrier(CLK_GLOBAL_MEM_FENCE);\nfloat other = out[i - l + ($B - 1 - l)];\n"
           "barrier(CLK_GLOBAL_MEM_FENCE);\nout[i] += other;\n"),

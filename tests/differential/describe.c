@@ -32,6 +32,8 @@ static void print_node(const struct scenario *scenario, const struct node *node,
     if (node->kind == NODE_COPY || node->kind == NODE_FILL) print_region(node->arguments[0].region, true, to);
     if (node->kind == NODE_COPY) print_region(node->arguments[1].region, false, to);
     if (node->kind == NODE_FILL) fprintf(to, " by %u", node->pattern_bytes);
+    if (node->kind != NODE_KERNEL && node_rows(node).count > 1)
+        fprintf(to, ", %zu of every %zu bytes", node_rows(node).width, node_rows(node).pitch);
     if (scenario->edges[index]) fputs("; after", to);
     for (unsigned j = 0; j < index; j++)
         if (scenario->edges[index] >> j & 1) fprintf(to, " %u", j);

@@ -75,8 +75,11 @@ static void add_node(struct design *design, unsigned strand) {
     node->strand = strand;
     node->kernel = design->palette[random_below(random, design->palette_size)];
     node->pattern_bytes = 1U << random_below(random, 3);
-    if (node->pattern_bytes == 2 && scenario->is_captured)
-        node->pattern_bytes = 4; /* streams have no such fill */
+    node->moves_bytes = random_chance(random, 25);
+    node->has_gaps = random_chance(random, 30);
+    /* Streams have fewer kinds of fill than graphs. */
+    if (node->moves_bytes || (scenario->is_captured && (node->has_gaps || node->pattern_bytes == 2)))
+        node->pattern_bytes = 1;
     if (!scenario->is_tame && random_chance(random, 15)) node->kind = RANDOM_ITEM(random, extras);
     if (node->kind >= NODE_HOST && (scenario->shape == LOOP || scenario->is_captured)) node->kind = NODE_FILL;
     bind(design, scenario->rounds, index, index);
@@ -116,6 +119,8 @@ static void add_nodes(struct design *design) {
         random_between(random, ranges[scenario->shape].least_strands, ranges[scenario->shape].most_strands);
     unsigned length =
         random_between(random, ranges[scenario->shape].least_length, ranges[scenario->shape].most_length);
+    /* Longer than what a group fetches of its table at once. */
+    if (scenario->shape == SMALL_CHAIN && random_chance(random, 15)) length *= 3;
     bool interleaves = random_chance(random, 50);
     for (unsigned i = 0; i < strands * length; i++)
         add_node(design, interleaves ? i % strands : i / length);

@@ -17,20 +17,27 @@ int node_extent(const struct node *node, enum role role) {
                                     : node->size[role - ROLE_WIDTH]);
 }
 
-/* Copies and fills are described as kernels over floats. */
+/* Copies and fills are described as kernels. */
 static const struct kernel *kernel_of(const struct scenario *scenario, const struct node *node) {
-#define TARGET                                                                                               \
-    { .bytes = 4, .alignment = 4, .is_written = true }
-    static const struct kernel others[] = {
-        [NODE_COPY] = {.dimensions = 1,
-                       .block = {1, 1, 1},
-                       .parameter_count = 2,
-                       .parameters = {TARGET, {.bytes = 4, .alignment = 4}}},
-        [NODE_FILL] = {.dimensions = 1, .block = {1, 1, 1}, .parameter_count = 1, .parameters = {TARGET}},
-        [NODE_HOST] = {.dimensions = 1, .block = {1, 1, 1}},
-        [NODE_EMPTY] = {.dimensions = 1, .block = {1, 1, 1}}};
-#undef TARGET
-    return node->kind == NODE_KERNEL ? &scenario->program->kernels[node->kernel] : &others[node->kind];
+    static struct kernel others[NODE_EMPTY + 1][2];
+    if (node->kind == NODE_KERNEL) return &scenario->program->kernels[node->kernel];
+    struct kernel *other = &others[node->kind][node->moves_bytes];
+    unsigned unit = node->moves_bytes ? 1 : 4;
+    struct parameter side = {.bytes = unit, .alignment = unit, .pool = node->moves_bytes ? INTEGERS : FLOATS};
+    *other = (struct kernel){.dimensions = 2,
+                             .block = {1, 1, 1},
+                             .parameter_count = node->kind == NODE_COPY ? 2 : node->kind == NODE_FILL,
+                             .parameters = {side, side}};
+    other->parameters[0].is_written = true;
+    return other;
+}
+
+struct rows node_rows(const struct node *node) {
+    size_t bytes = node->arguments[0].region.bytes;
+    size_t unit = node->moves_bytes ? 1 : 4;
+    size_t pitch = node->size[0] * unit;
+    if (!node->has_gaps || pitch == unit) return (struct rows){1, bytes, bytes};
+    return (struct rows){bytes / pitch, pitch - unit, pitch};
 }
 
 static bool overlap(struct region first, struct region second) {

@@ -292,7 +292,8 @@ static void write_module(struct writer *writer, struct program *program, unsigne
     writer->forbidden = (has_state ? 0 : NEEDS_PROGRAM_VARIABLES) |
                         (writer->abilities->stored_pointers ? 0 : NEEDS_STORED_POINTERS) |
                         (writer->abilities->variable_dimensions ? 0 : NEEDS_VARIABLE_DIMENSIONS) |
-                        (writer->abilities->branched_barriers ? 0 : NEEDS_BRANCHED_BARRIERS);
+                        (writer->abilities->branched_barriers ? 0 : NEEDS_BRANCHED_BARRIERS) |
+                        (writer->abilities->global_exchange ? 0 : NEEDS_GLOBAL_EXCHANGE);
 
     struct buffer source;
     struct buffer part;
@@ -313,9 +314,10 @@ static void write_module(struct writer *writer, struct program *program, unsigne
 }
 
 void program_generate(struct program *program, uint64_t seed, const struct abilities *abilities) {
-    static const unsigned blocks[] = {32, 64, 64};
+    static const unsigned blocks[] = {32, 64, 64, 256};
     struct writer writer = {.random = {seed}, .abilities = abilities};
     writer.usual_block = RANDOM_ITEM(&writer.random, blocks);
+    if (abilities->is_slow) writer.usual_block = 32;
     *program = (struct program){.module_count = 2};
     for (unsigned module = 0; module < program->module_count; module++)
         write_module(&writer, program, module);

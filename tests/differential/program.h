@@ -72,6 +72,7 @@ struct abilities {
     bool stored_pointers, program_variables;
     bool variable_dimensions; /* get_local_id(k) works when k is no constant */
     bool branched_barriers;   /* so do barriers under a condition */
+    bool global_exchange;     /* and a value read from global memory survives a barrier */
     bool is_slow;
 };
 

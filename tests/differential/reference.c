@@ -49,7 +49,6 @@ struct abilities device_abilities(void) {
     if (properties.major >= 3)
         clGetDeviceInfo(device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, sizeof variable_bytes, &variable_bytes,
                         NULL);
-    /* PoCL 7.1 miscompiles a work-item function whose argument is a variable, with no fusion involved. */
     char version[256] = "";
     char device_version[256] = "";
     clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof device_version, device_version, NULL);
@@ -57,8 +56,12 @@ struct abilities device_abilities(void) {
     /* PoCL 5.0 and 6.0 crash on barriers in both arms of an `if`, and no version is sound on all such shapes.
      */
     bool is_pocl = strstr(device_version, "PoCL") != NULL;
-    return (struct abilities){.branched_barriers = !is_pocl,
-                              .variable_dimensions = strncmp(version, "7.1", 3) != 0,
+    /* PoCL 7.1 miscompiles a work-item function whose argument is a variable, and repeats a load after a
+     * barrier instead of keeping its value. Both happen in raw OpenCL. */
+    bool is_pocl_7 = is_pocl && strncmp(version, "7.1", 3) == 0;
+    return (struct abilities){.global_exchange = !is_pocl_7,
+                              .branched_barriers = !is_pocl,
+                              .variable_dimensions = !is_pocl_7,
                               .stored_pointers = properties.unifiedAddressing,
                               .program_variables = variable_bytes > 0 && !device_is_simulated(),
                               .is_slow = device_is_simulated()};
@@ -217,12 +220,14 @@ static void run_nodes(struct reference *reference, const struct round *round, un
         struct region source = node->arguments[1].region;
         if (node->is_disabled) continue;
         if (node->kind == NODE_KERNEL) launch_kernel(reference, node, memory);
-        if (node->kind == NODE_COPY)
-            memcpy(memory[target.allocation] + target.offset, memory[source.allocation] + source.offset,
-                   target.bytes);
-        for (size_t at = 0; node->kind == NODE_FILL && at < target.bytes; at += node->pattern_bytes)
-            memcpy(memory[target.allocation] + target.offset + at, node->arguments[0].value,
-                   node->pattern_bytes);
+        if (node->kind != NODE_COPY && node->kind != NODE_FILL) continue;
+        struct rows rows = node_rows(node);
+        const unsigned char *pattern = (const unsigned char *)node->arguments[0].value;
+        for (size_t row = 0; row < rows.count * rows.pitch; row += rows.pitch)
+            for (size_t at = row; at < row + rows.width; at++)
+                memory[target.allocation][target.offset + at] =
+                    node->kind == NODE_COPY ? memory[source.allocation][source.offset + at]
+                                            : pattern[at % node->pattern_bytes];
     }
 }
 

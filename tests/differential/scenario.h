@@ -29,6 +29,8 @@ struct node {
     unsigned kernel;
     unsigned size[3], grid[3];
     unsigned pattern_bytes;
+    bool moves_bytes; /* a copy or fill, of integers at any offset rather than of floats */
+    bool has_gaps;    /* between its rows, which are size[0] items apart */
     struct argument arguments[MAX_PARAMETERS];
 };
 
@@ -86,6 +88,13 @@ bool node_races_with_itself(const struct scenario *scenario, const struct node *
 bool nodes_conflict(const struct scenario *scenario, const struct node *first, const struct node *second);
 /* The value of a ROLE_COUNT, ROLE_WIDTH, ROLE_HEIGHT or ROLE_DEPTH parameter. */
 int node_extent(const struct node *node, enum role role);
+
+struct rows {
+    size_t count, width, pitch; /* in bytes */
+};
+
+/* Of a copy or a fill, on both sides. */
+struct rows node_rows(const struct node *node);
 
 /* describe.c */
 void scenario_print(const struct scenario *scenario, FILE *to);

@@ -21,8 +21,9 @@ enum need {
     ALLOWS_CONSTANT = 1 << 7,
     NEEDS_VARIABLE_DIMENSIONS = 1 << 8,
     NEEDS_BRANCHED_BARRIERS = 1 << 9,
-    NESTS = 1 << 10,
-    OWN = 1 << 11,
+    NEEDS_GLOBAL_EXCHANGE = 1 << 10,
+    NESTS = 1 << 11,
+    OWN = 1 << 12,
 };
 
 struct snippet {

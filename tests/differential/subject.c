@@ -71,21 +71,22 @@ static grtGraphNodeParams *describe(struct subject *subject, const struct node *
                                              [NODE_HOST] = grtGraphNodeTypeHost,
                                              [NODE_EMPTY] = grtGraphNodeTypeEmpty};
     grtGraphNodeParams *params = memset(&call->params, 0, sizeof call->params);
-    size_t bytes = node->arguments[0].region.bytes;
+    struct rows rows = node_rows(node);
     params->type = types[node->kind];
     if (node->kind == NODE_KERNEL) describe_launch(subject, node, call);
     if (node->kind == NODE_HOST) params->host.fn = do_nothing;
     if (node->kind == NODE_COPY)
-        params->memcpy.copyParams =
-            (grtMemcpy3DParms){.dstPtr = make_grtPitchedPtr(address_of(subject, node, 0), bytes, bytes, 1),
-                               .srcPtr = make_grtPitchedPtr(address_of(subject, node, 1), bytes, bytes, 1),
-                               .extent = make_grtExtent(bytes, 1, 1),
-                               .kind = grtMemcpyDeviceToDevice};
+        params->memcpy.copyParams = (grtMemcpy3DParms){
+            .dstPtr = make_grtPitchedPtr(address_of(subject, node, 0), rows.pitch, rows.width, rows.count),
+            .srcPtr = make_grtPitchedPtr(address_of(subject, node, 1), rows.pitch, rows.width, rows.count),
+            .extent = make_grtExtent(rows.width, rows.count, 1),
+            .kind = grtMemcpyDeviceToDevice};
     if (node->kind == NODE_FILL) {
         params->memset = (grtMemsetParams){.dst = address_of(subject, node, 0),
                                            .elementSize = node->pattern_bytes,
-                                           .width = bytes / node->pattern_bytes,
-                                           .height = 1};
+                                           .pitch = rows.pitch,
+                                           .width = rows.width / node->pattern_bytes,
+                                           .height = rows.count};
         memcpy(&params->memset.value, node->arguments[0].value, node->pattern_bytes);
     }
     return params;
@@ -149,7 +150,8 @@ static void enqueue(const grtGraphNodeParams *params, grtStream_t stream) {
     } else if (params->type == grtGraphNodeTypeMemcpy) {
         assert_grt(grtMemcpy3DAsync(&params->memcpy.copyParams, stream));
     } else if (params->type == grtGraphNodeTypeMemset && fill->elementSize == 1) {
-        assert_grt(grtMemsetAsync(fill->dst, (int)fill->value, fill->width, stream));
+        assert_grt(
+            grtMemset2DAsync(fill->dst, fill->pitch, (int)fill->value, fill->width, fill->height, stream));
     } else if (params->type == grtGraphNodeTypeMemset) {
         assert_grt(grtMemsetD32Async(fill->dst, (int)fill->value, fill->width, stream));
     }
