@@ -14,6 +14,7 @@ struct binder {
     /* What `shared` holds, so that an enqueue sets only what differs. A free may have let another
      * allocation take an old one's place, so it voids this. */
     bool remembers;
+    bool took_addresses;
     uint64_t free_epoch, declaration_version;
     unsigned char arguments[];
 };
@@ -122,12 +123,46 @@ static grtError_t enqueue(cl_kernel kernel, const struct ndrange *range, cl_comm
               range_local(range), 0, NULL, done);
 }
 
+static bool passes(const struct kernel_call *call, bool addresses) {
+    for (size_t i = 0; i < call->function->parameter_count; i++) {
+        if (!parameter_is_pointer(&call->function->parameters[i])) continue;
+        const struct allocation *allocation = call_pointer(call, i).allocation;
+        if ((allocation && allocation->addressable) == addresses) return true;
+    }
+    return false;
+}
+
+/* With buffer addresses, a parameter that was once given an address refuses a buffer from then on. */
+static bool needs_new_kernel(struct binder *binder, const struct kernel_call *call) {
+    if (call->function->module->device->memory_model != MEMORY_ADDRESSED) return false;
+    if (binder->took_addresses) return passes(call, false);
+    binder->took_addresses = passes(call, true);
+    return false;
+}
+
+static grtError_t enqueue_new_kernel(const struct binder *binder, const struct kernel_call *call,
+                                     cl_command_queue queue, cl_event *done) {
+    cl_int status;
+    cl_kernel kernel = clCreateKernel(binder->program, binder->name, &status);
+    TRY(cl_result("clCreateKernel", status));
+    grtError_t error = bind(kernel, call, NULL);
+    if (error == grtSuccess) error = enqueue(kernel, &call->range, queue, done);
+    clReleaseKernel(kernel);
+    return error;
+}
+
+static grtError_t enqueue_locked(struct binder *binder, const struct kernel_call *call,
+                                 cl_command_queue queue, cl_event *done) {
+    if (needs_new_kernel(binder, call)) return enqueue_new_kernel(binder, call, queue, done);
+    TRY(bind_shared(binder, call));
+    return enqueue(binder->shared, &call->range, queue, done);
+}
+
 grtError_t call_enqueue(const struct kernel_call *call, cl_command_queue queue, cl_event *done) {
     if (call->bound) return enqueue(call->bound, &call->range, queue, done);
     struct binder *binder = binder_of(call);
     pthread_mutex_lock(&binder->lock);
-    grtError_t error = bind_shared(binder, call);
-    if (error == grtSuccess) error = enqueue(binder->shared, &call->range, queue, done);
+    grtError_t error = enqueue_locked(binder, call, queue, done);
     pthread_mutex_unlock(&binder->lock);
     return error == grtSuccess ? error : FAIL(error, "kernel %s: %s", call->function->name, error_cause());
 }

@@ -8,10 +8,9 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Runs the kernel on `buffer`, or else on the bare `address`, and reads the word at `offset` of the buffer.
  */
-static grtError_t note_and_read(struct device *device, cl_mem buffer, const char *address, size_t offset,
-                                char **word) {
+static grtError_t note_and_read(struct device *device, cl_kernel kernel, cl_mem buffer, const char *address,
+                                size_t offset, char **word) {
     const size_t one = 1;
-    cl_kernel kernel = device->address_kernel;
     if (address)
         TRY(CL(clSetKernelArgSVMPointer, kernel, 0, address));
     else
@@ -23,7 +22,7 @@ static grtError_t note_and_read(struct device *device, cl_mem buffer, const char
 
 grtError_t buffer_address(struct device *device, cl_mem buffer, char **address) {
     pthread_mutex_lock(&lock);
-    grtError_t error = note_and_read(device, buffer, NULL, 0, address);
+    grtError_t error = note_and_read(device, device->address_kernel, buffer, NULL, 0, address);
     pthread_mutex_unlock(&lock);
     return error;
 }
@@ -33,16 +32,18 @@ bool buffer_addresses_work(struct device *device) {
     cl_program program;
     if (program_from_source(device, source, "", &program) != grtSuccess) return false;
     device->address_kernel = clCreateKernel(program, "note_address", NULL);
-    clReleaseProgram(program);
-    cl_mem buffer =
-        device->address_kernel ? clCreateBuffer(device->context, CL_MEM_READ_WRITE, BYTES, NULL, NULL) : NULL;
-    if (!buffer) return false;
+    /* A second object, because one that has taken an address no longer takes a buffer. */
+    cl_kernel by_address = clCreateKernel(program, "note_address", NULL);
+    cl_mem buffer = clCreateBuffer(device->context, CL_MEM_READ_WRITE, BYTES, NULL, NULL);
 
     char *first = NULL, *inside = NULL, *again = NULL;
-    bool works = buffer_address(device, buffer, &first) == grtSuccess && first &&
-                 note_and_read(device, buffer, first + INSIDE, INSIDE, &inside) == grtSuccess &&
+    bool works = device->address_kernel && by_address && buffer &&
+                 buffer_address(device, buffer, &first) == grtSuccess && first &&
+                 note_and_read(device, by_address, buffer, first + INSIDE, INSIDE, &inside) == grtSuccess &&
                  inside == first + INSIDE && buffer_address(device, buffer, &again) == grtSuccess &&
                  again == first;
-    clReleaseMemObject(buffer);
+    if (buffer) clReleaseMemObject(buffer);
+    if (by_address) clReleaseKernel(by_address);
+    clReleaseProgram(program);
     return works;
 }
