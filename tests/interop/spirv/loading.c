@@ -1,5 +1,6 @@
 #include "modules.h"
 
+#include <graphrt/opencl.h>
 #include <spirv/unified1/spirv.h>
 #include <string.h>
 
@@ -70,9 +71,23 @@ TEST(a_file_of_any_name_in_the_other_byte_order_loads) {
     check_and_unload(module);
 }
 
+TEST(an_imported_program_is_read_too) {
+    need_spirv();
+    struct binary binary = read_binary("by_hand.spv");
+    cl_context context;
+    cl_device_id device;
+    grtModule_t module;
+    assert_grt(grtCLGetContext(0, &context, &device));
+    cl_program program = clCreateProgramWithIL(context, binary.words, binary.count * sizeof(uint32_t), NULL);
+    assert_int_equal(clBuildProgram(program, 1, &device, NULL, NULL, NULL), CL_SUCCESS);
+    assert_grt(grtCLImportProgram(&module, program));
+    clReleaseProgram(program);
+    check_and_unload(module);
+}
+
 TEST(every_truncation_is_called_one) {
     need_spirv();
-    struct binary binary = read_binary("kernels.spv");
+    struct binary binary = read_binary("by_hand.spv");
     grtModule_t module;
     for (size_t bytes = 0; bytes < binary.count * sizeof(uint32_t); bytes++)
         assert_grt_error(grtModuleLoadIL(&module, binary.words, bytes), grtErrorInvalidImage, "truncated");
@@ -158,6 +173,7 @@ TEST(damage_never_reaches_the_driver) {
 TEST_GROUP(loading, cmocka_unit_test(a_device_without_spirv_is_named),
            cmocka_unit_test(unaligned_bytes_are_copied),
            cmocka_unit_test(a_file_of_any_name_in_the_other_byte_order_loads),
+           cmocka_unit_test(an_imported_program_is_read_too),
            cmocka_unit_test(every_truncation_is_called_one), cmocka_unit_test(text_is_not_spirv),
            cmocka_unit_test(unresolved_imports_are_named),
            cmocka_unit_test(an_unknown_name_lists_the_kernels),
