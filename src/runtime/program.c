@@ -22,6 +22,9 @@ grtError_t program_build(struct device *device, cl_program program, const char *
     TRY(text_finish(&text, &all_options));
     cl_int status = clBuildProgram(program, 1, &device->id, all_options, NULL, NULL);
     heap_free(all_options);
+    /* signature.c then finds the parameters another way. */
+    if (status == CL_BUILD_PROGRAM_FAILURE && (device->quirks & QUIRK_ARG_INFO_NEEDS_PARAMETERS))
+        status = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
     return status == CL_SUCCESS ? grtSuccess : build_failure(device, program, status);
 }
 

@@ -22,6 +22,7 @@ enum quirk {
     QUIRK_NO_RECT_TRANSFERS = 1 << 14,
     QUIRK_SHALLOW_CLONES = 1 << 15,
     QUIRK_RECORDED_SAMPLERS_CRASH = 1 << 16,
+    QUIRK_ARG_INFO_NEEDS_PARAMETERS = 1 << 17,
 };
 
 /* One observed fault. It applies where every string that is given is part of the device's own. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "runtime/memory.h"
 #include "runtime/module_il.h"
+#include "runtime/module_unit.h"
 #include "runtime/program.h"
 
 #include <stdlib.h>
@@ -114,11 +115,38 @@ static grtError_t read_parameters(struct function *function, cl_kernel kernel,
     return grtSuccess;
 }
 
+/* Prints the unit with each kernel that has no parameters as a plain function. True if there was one. */
+static bool demote_bare_kernels(const struct unit *unit, struct text *source) {
+    bool found = false;
+    for (size_t i = 0; i < unit->declarations.count; i++) {
+        const struct declaration *declaration = &unit->declarations.at[i];
+        if (!declaration->is_kernel || declaration->parameter_count) {
+            unit_print(unit, declaration->tokens, source);
+            continue;
+        }
+        found = true;
+        text_printf(source, "void %s(void) %s\n", unit->tokens.at[declaration->name].text,
+                    declaration->kind == DECLARATION_FUNCTION ? "{}" : ";");
+    }
+    return found;
+}
+
+static grtError_t rebuild_with_argument_info(struct module *module, cl_program *program) {
+    const struct unit *unit;
+    struct text source = {0};
+    grtError_t error = FAIL_NO_MEMORY();
+    if (!(module->device->quirks & QUIRK_ARG_INFO_NEEDS_PARAMETERS) ||
+        module_unit(module, &unit) != grtSuccess || !demote_bare_kernels(unit, &source))
+        error = program_from_source(module->device, module->source, module->options, program);
+    else if (!source.failed)
+        error = program_from_source(module->device, text_view(&source), unit->flags, program);
+    text_free(&source);
+    return error;
+}
+
 static grtError_t read_rebuilt_parameters(struct function *function, struct size_questions *questions) {
-    const struct module *module = function->module;
     cl_int status;
-    if (!questions->rebuilt)
-        TRY(program_from_source(module->device, module->source, module->options, &questions->rebuilt));
+    if (!questions->rebuilt) TRY(rebuild_with_argument_info(function->module, &questions->rebuilt));
     cl_kernel kernel = clCreateKernel(questions->rebuilt, function->name, &status);
     TRY(cl_result("clCreateKernel", status));
     grtError_t error = read_parameters(function, kernel, questions);
