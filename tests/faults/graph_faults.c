@@ -197,6 +197,8 @@ static const char *const flags[] = {"-cl-mad-enable ",
                                     "-cl-fast-relaxed-math ",
                                     "-cl-single-precision-constant "};
 
+static unsigned builds;
+
 static void compile_story(void) {
     static const char source[] = "#define INDEX get_global_id(0)\n"
                                  "int sum(int a, int b) { return a + b; }\n"
@@ -204,7 +206,6 @@ static void compile_story(void) {
                                  "    if (INDEX >= n) return;\n"
                                  "    data[INDEX] = sum(data[INDEX], amount);\n"
                                  "}\n";
-    static unsigned builds;
     char options[256] = "", *end = options;
     for (size_t bit = 0; bit < LENGTH(flags); bit++)
         if (builds >> bit & 1) end = stpcpy(end, flags[bit]);
@@ -218,9 +219,7 @@ static void compile_story(void) {
     spy_reset_counts();
     STEP(grtGraphInstantiate(&exec, graph, NULL, NULL, 0));
     STEP(grtGraphUpload(exec, stream));
-    bool built = spy_calls("clBuildProgram") > 0;
-    assert_true(built || fault_victim());
-    builds += built;
+    builds += spy_calls("clBuildProgram") > 0;
     EXPECT(exec, 111, 111, 112, 112);
     STEP(grtGraphExecDestroy(exec));
     STEP(grtGraphDestroy(graph));
@@ -229,9 +228,10 @@ static void compile_story(void) {
 
 /* The first run fills the cache of programs, whose growth would look like a leak. */
 static void compile_story_with_full_cache(void) {
-    static int runs_left = 1 << LENGTH(flags);
-    for (; runs_left > 0; runs_left--)
+    for (unsigned run = builds; run < 1 << LENGTH(flags); run++) {
         compile_story();
+        assert_int_equal(builds, run + 1);
+    }
     compile_story();
 }
 
