@@ -26,7 +26,7 @@ struct study {
     const struct device *device;
     bool one_thread;
     bool *needed; /* by declaration */
-    bool uses_floats, uses_doubles;
+    bool uses_floats, uses_doubles, needs_its_version;
 };
 
 bool device_prefers_one_thread(const struct device *device) {
@@ -44,11 +44,23 @@ static void need(struct study *study, const struct unit_name *name, uint32_t use
                        study->sketch.tokens[use].text);
 }
 
+/* OpenCL C 1.2 reads a 1.1 kernel alike, except where doubles, which 1.1 lacks unless asked, come in. */
+static bool differs_by_version(const struct token *token) {
+    const char *text = token->text;
+    if (token->kind == TOKEN_NUMBER) {
+        bool is_hex = strpbrk(text, "xX");
+        return strpbrk(text, is_hex ? "pP" : ".eE") && !strchr("fF", text[strlen(text) - 1]);
+    }
+    return strstr(text, "double") || strstr(text, "VERSION") || strncmp(text, "DBL_", 4) == 0 ||
+           strcmp(text, "HUGE_VAL") == 0 || (strncmp(text, "M_", 2) == 0 && !strstr(text, "_F"));
+}
+
 static void scan(struct study *study, struct span span) {
     const struct unit *unit = study->sketch.unit;
     const struct token *tokens = study->sketch.tokens;
     for (uint32_t at = span.begin; at < span.end; at++) {
         const struct token *token = &tokens[at];
+        study->needs_its_version |= differs_by_version(token);
         study->uses_doubles |= strstr(token->text, "double") != NULL;
         study->uses_floats |= study->uses_doubles || strstr(token->text, "float") ||
                               strstr(token->text, "half") ||
@@ -127,12 +139,14 @@ static bool lay_out_record(struct study *study) {
 }
 
 /* Warnings would only be noise, and the driver may print them. */
-static void add_flags(struct text *text, const char *flags) {
+static void add_flags(struct text *text, const char *flags, bool needs_its_version) {
     text_add(text, "-w");
     while (*(flags += strspn(flags, " "))) {
         size_t length = strcspn(flags, " ");
         bool is_dropped = strncmp(flags, "-w ", length + 1) == 0 || strcmp(flags, "-w") == 0 ||
                           strncmp(flags, "-W", 2) == 0 || strncmp(flags, "-cl-kernel-arg-info", length) == 0;
+        /* Libraries name an old version, which would keep their kernels apart from the program's own. */
+        is_dropped |= !needs_its_version && strncmp(flags, "-cl-std=CL1.", strlen("-cl-std=CL1.")) == 0;
         if (!is_dropped) text_printf(text, " %.*s", (int)length, flags);
         flags += length;
     }
@@ -160,7 +174,7 @@ static grtError_t write_texts(struct study *study) {
     facts->section_bytes = text.length;
     facts->digest = XXH3_64bits(text_view(&text), text.length);
     TRY(text_finish(&text, &facts->section));
-    add_flags(&text, study->sketch.unit->flags);
+    add_flags(&text, study->sketch.unit->flags, study->needs_its_version);
     TRY(text_finish(&text, &facts->flags));
     if (!facts->function->module) return grtSuccess;
     text_add(&text, facts->flags);
