@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OUTCOMES = 8, WARM_UP_RUNS = 12, MOST_RUNS = 601 };
+enum { MOST_OUTCOMES = 8, WARM_UP_RUNS = 12, MOST_RUNS = 4001 };
 static const double patience_seconds = 1.5;
 
 struct outcome {
@@ -47,19 +47,25 @@ static double run(const struct contest *contest, int way) {
     return sample_seconds() - start;
 }
 
-/* The ways take turns to go first. */
+/* Chance picks the way that goes first. A few percent drown in the drift of a CPU driver's times, so the
+ * rival's time is the baseline's times the median ratio of neighbouring runs. */
 static void time_both(const struct contest *contest, const struct trial *trial, struct outcome *outcome) {
-    static double times[2][MOST_RUNS];
+    static double baseline[MOST_RUNS], ratios[MOST_RUNS];
     size_t runs = 0;
+    unsigned seed = 1;
     for (int i = 0; i < 2 * WARM_UP_RUNS && !trial->options->smoke; i++)
         run(contest, i % 2);
     double deadline = sample_seconds() + (trial->options->smoke ? 0 : patience_seconds);
     do {
-        for (size_t way = runs; way < runs + 2; way++)
-            times[way % 2][runs] = run(contest, way % 2 == 1);
+        double times[2];
+        int first = sample_random(&seed) < 0.5F;
+        times[first] = run(contest, first);
+        times[!first] = run(contest, !first);
+        baseline[runs] = times[0];
+        ratios[runs] = times[1] / times[0];
     } while (++runs < MOST_RUNS && sample_seconds() < deadline);
-    for (int way = 0; way < 2; way++)
-        outcome->seconds[way] = sample_median(times[way], runs);
+    outcome->seconds[0] = sample_median(baseline, runs);
+    outcome->seconds[1] = outcome->seconds[0] * sample_median(ratios, runs);
 }
 
 static void launch_graph(const struct contest *contest) {

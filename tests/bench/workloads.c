@@ -36,7 +36,7 @@ const struct workload workloads[] = {
      .times_compilation = true},
     {"opencl-jacobi", measure_captured_jacobi, .extent = {JACOBI_DEFAULT_SIDE, JACOBI_SWEEPS}, .smoke = {5, 4}},
     {"clblast-network", measure_captured_network, .extent = {NETWORK_DEFAULT_WIDTH, NETWORK_DEFAULT_LAYERS}},
-    {"layer-cost", measure_layer_cost, .extent = {4, 200}, .smoke = {5, 4}},
+    {"layer-cost", measure_layer_cost, .extent = {4, 50}, .smoke = {5, 4}},
 
     {"fragments-sweep", measure_race, job_pieces, INDEPENDENT, {1 << 24, 1}, .factors = {1, 16}, .last = 65536,
      .by_hand = pieces_by_hand, .variants = SWEEP_VARIANTS},
