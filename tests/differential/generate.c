@@ -166,14 +166,18 @@ static bool has_race(const struct scenario *scenario, const struct round *round,
     return node_races_with_itself(scenario, &round->nodes[index]);
 }
 
+/* An executable takes no new parameters for a copy or a fill with several rows. */
+static bool is_fixed(const struct scenario *scenario, const struct node *node) {
+    if (node->kind == NODE_KERNEL) return scenario->program->kernels[node->kernel].temper == HELPING;
+    return node->kind >= NODE_HOST || node->has_gaps;
+}
+
 static void change_node(struct design *design, struct round *round, unsigned index) {
     struct scenario *scenario = design->scenario;
     struct node *node = &round->nodes[index];
     struct node before = *node;
     unsigned choice = random_below(&scenario->random, 10);
-    if (node->kind >= NODE_HOST ||
-        (node->kind == NODE_KERNEL && scenario->program->kernels[node->kernel].temper == HELPING))
-        return;
+    if (is_fixed(scenario, node)) return;
     if (choice < 2) {
         node_draw_values(scenario, node);
     } else if (choice < 7) {
@@ -202,7 +206,7 @@ static void add_rounds(struct design *design) {
         if (r == 1) {
             /* New values alone leave every fusion legal. */
             for (unsigned i = 0; i < scenario->node_count; i++)
-                node_draw_values(scenario, &round->nodes[i]);
+                if (!is_fixed(scenario, &round->nodes[i])) node_draw_values(scenario, &round->nodes[i]);
             continue;
         }
         if (random_chance(random, 20)) memcpy(round->nodes, scenario->rounds[0].nodes, sizeof round->nodes);
