@@ -25,6 +25,7 @@ target_sources(graphrt_objects PRIVATE
   kernel/trace_statements.c
   kernel/types.c
   kernel/values.c
+  kernel/widening.c
   packing.c
   programs.c
   proof.c

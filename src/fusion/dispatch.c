@@ -101,6 +101,19 @@ static bool choose_registers(struct dispatch *dispatch) {
     return true;
 }
 
+static uint32_t flat_kernels(const struct dispatch *dispatch) {
+    uint32_t flat = 0;
+    for (size_t i = 0; i < dispatch->shape.kernel_count; i++)
+        flat |= (uint32_t)!dispatch->shape.kernels[i]->map.asks_beyond_x << i;
+    for (uint32_t member = 0; member < dispatch->count; member++) {
+        struct transfer_call room;
+        const struct ndrange *range = &survey_call(dispatch->survey, dispatch->steps[member], &room)->range;
+        if (range->global[1] * range->global[2] > 1)
+            flat &= ~(1U << dispatch_form(dispatch, dispatch_work(dispatch, member)->facts));
+    }
+    return flat;
+}
+
 static bool choose_shape(struct dispatch *dispatch, const struct condition *loop) {
     struct program_shape *shape = &dispatch->shape;
     const struct survey *survey = dispatch->survey;
@@ -140,6 +153,9 @@ static bool choose_shape(struct dispatch *dispatch, const struct condition *loop
     shape->has_serial |= shape->one_thread;
     shape->has_spread |= shape->one_thread;
     shape->has_offsets = demands.has_offsets;
+    shape->spends_registers = !shape->has_spread && survey->device->quirks & QUIRK_SPARING_REGISTERS &&
+                              !strstr(shape->kernels[0]->flags, "maxrregcount");
+    shape->flat_kernels = shape->one_thread ? 0 : flat_kernels(dispatch);
     return shape->one_thread || choose_registers(dispatch);
 }
 

@@ -4,6 +4,7 @@
 #include "fusion/generate/section.h"
 #include "fusion/generate/table_layout.h"
 #include "fusion/kernel/lockstep.h"
+#include "fusion/kernel/widening.h"
 #include "runtime/module_unit.h"
 #include "source/keywords.h"
 
@@ -185,6 +186,21 @@ static grtError_t write_texts(struct study *study) {
     return failed ? FAIL_NO_MEMORY() : grtSuccess;
 }
 
+static void study_lockstep(struct study *study) {
+    struct facts *facts = study->facts;
+    struct sketch *sketch = &study->sketch;
+    const struct routine *kernel = sketch->kernel;
+    /* Whole groups have no interior. */
+    for (size_t i = 0; facts->is_collective && i < kernel->pool_used; i++)
+        kernel->pool[i].inside = 0;
+    if (study->one_thread) widening_mark(sketch);
+    if (kernel->body->effects & EFFECTS_IN_LOCKSTEP || (study->one_thread && facts->is_collective))
+        lockstep_assign(sketch, study->one_thread);
+    if (facts->is_collective) return;
+    facts->is_wide = kernel->body->effects & EFFECT_WIDE_LOOP && !sketch->reason[0];
+    sketch->reason[0] = '\0';
+}
+
 static grtError_t study_kernel(struct study *study) {
     struct facts *facts = study->facts;
     struct sketch *sketch = &study->sketch;
@@ -196,13 +212,13 @@ static grtError_t study_kernel(struct study *study) {
     for (size_t i = 0; i < kernel->pool_used; i++)
         facts->has_shared |=
             kernel->pool[i].kind == SYNTAX_DEFINE && is_object_in(kernel->pool[i].variable, SPACE_LOCAL);
-    bool has_barrier = kernel->body->effects & EFFECT_BARRIER;
-    facts->is_collective |= facts->has_shared || has_barrier;
+
+    facts->is_collective |= facts->has_shared || kernel->body->effects & EFFECT_BARRIER;
     facts->needs_block = facts->is_collective || kernel->body->effects & EFFECT_BLOCK_SIZE;
-    if (!sketch->reason[0] && (study->one_thread ? facts->is_collective : has_barrier))
-        lockstep_assign(sketch, study->one_thread);
+    if (!sketch->reason[0]) study_lockstep(study);
     if (sketch->reason[0] || sketch->out_of_memory) return grtSuccess;
-    facts->is_vectorised = !(kernel->body->effects & EFFECT_LOOP) && is_vector_safe(kernel->body);
+    facts->is_vectorised =
+        (facts->is_wide || !(kernel->body->effects & EFFECT_LOOP)) && is_vector_safe(kernel->body);
     if (!study->one_thread && !facts->is_collective && !facts->map.is_wild)
         registers_find(&facts->registers, &facts->map, sketch);
     return write_texts(study);

@@ -16,6 +16,7 @@ struct facts {
     bool is_collective; /* it has barriers or local memory, so its groups run whole */
     bool needs_block;   /* what it does depends on the block size */
     bool has_shared;    /* it declares __local variables */
+    bool is_wide;       /* its interior runs in lockstep; see widening.h */
     bool is_vectorised; /* where one thread plays a group; a guess */
     char *flags;        /* build options */
     uint64_t family;    /* kernels of one family may share a program; 0 goes with any */

@@ -94,10 +94,10 @@ static grtError_t warm_up(struct function *entry, const struct program_shape *sh
 }
 
 static grtError_t build(struct device *device, const struct program_shape *shape, const char *source,
-                        struct function **entry) {
+                        const char *flags, struct function **entry) {
     struct module *module = NULL;
     uint64_t begin = trace_begin();
-    grtError_t error = module_build(device, source, shape_flags(shape), &module);
+    grtError_t error = module_build(device, source, flags, &module);
     if (error == grtSuccess) error = module_function(module, ENTRY_NAME, entry);
     if (error == grtSuccess) error = warm_up(*entry, shape, 1);
     trace_end(begin, "compile", shape->kernels[0]->function->name);
@@ -105,25 +105,30 @@ static grtError_t build(struct device *device, const struct program_shape *shape
     return error;
 }
 
+static grtError_t find_or_build(struct device *device, const struct program_shape *shape, const char *source,
+                                const char *flags, unsigned *builds_left, struct function **entry) {
+    XXH128_hash_t key = XXH3_128bits_withSeed(source, strlen(source), XXH3_64bits(flags, strlen(flags)));
+    *entry = find(device, key);
+    if (*entry) return grtSuccess;
+    if (!*builds_left)
+        return FAIL(grtErrorNotSupported, "the graph has had as many programs built as one may");
+    --*builds_left;
+    TRY(build(device, shape, source, flags, entry));
+    keep(key, *entry);
+    return grtSuccess;
+}
+
 grtError_t program_for(struct device *device, const struct program_shape *shape, size_t groups,
                        unsigned *builds_left, struct function **entry) {
-    char *source;
-    TRY(shape_source(shape, &source));
-    const char *flags = shape_flags(shape);
-    XXH128_hash_t key = XXH3_128bits_withSeed(source, strlen(source), XXH3_64bits(flags, strlen(flags)));
-    struct function *found = find(device, key);
-    grtError_t error = grtSuccess;
-    if (!found && !*builds_left) {
-        error = FAIL(grtErrorNotSupported, "the graph has had as many programs built as one may");
-    } else if (!found) {
-        --*builds_left;
-        error = build(device, shape, source, &found);
-        if (error == grtSuccess) keep(key, found);
-    }
+    char *source = NULL, *flags = NULL;
+    struct function *found = NULL;
+    grtError_t error = shape_source(shape, &source);
+    if (error == grtSuccess) error = shape_flags(shape, &flags);
+    if (error == grtSuccess) error = find_or_build(device, shape, source, flags, builds_left, &found);
     heap_free(source);
+    heap_free(flags);
     TRY(error);
-    if (device->is_cpu && groups * shape->width >= LARGE_GRID && shape->one_thread)
-        error = warm_up(found, shape, groups);
+    if (shape->one_thread && groups >= LARGE_GRID) error = warm_up(found, shape, groups);
     if (error == grtSuccess)
         *entry = found;
     else

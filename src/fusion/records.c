@@ -100,6 +100,7 @@ static bool write_record(struct dispatch *dispatch, uint32_t member) {
     launch.form = dispatch_form(dispatch, work->facts);
     launch.cached_form = cached_form_of(dispatch, member);
     if (range_offset(&call->range) && !dispatch->shape.has_offsets) return false;
+    if (dispatch->shape.flat_kernels >> launch.form & 1 && launch.height * launch.depth > 1) return false;
     if (is_disabled) launch.items = 0;
     if (work->facts->is_collective && !seat_teams(dispatch, call, &launch)) return false;
 

@@ -89,6 +89,11 @@ const struct quirk_entry quirk_table[] = {
      .name = "named-barriers",
      .platform = "NVIDIA CUDA",
      .why = "inline PTX gives parts of a work-group barriers of their own, so fused groups run side by side"},
+    {.flag = QUIRK_SPARING_REGISTERS,
+     .name = "sparing-registers",
+     .platform = "NVIDIA CUDA",
+     .why =
+         "its compiler saves registers for more work-groups even where one runs alone, unless given a count"},
     {.flag = QUIRK_VECTOR_MATH_DIFFERS,
      .name = "vector-math-differs",
      .platform = "Intel(R) OpenCL",

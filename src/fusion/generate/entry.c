@@ -34,7 +34,8 @@ static void add_stage_function(struct text *text) {
 }
 
 static void add_signature(struct text *text, const struct program_shape *shape) {
-    text_add(text, "__kernel __attribute__((reqd_work_group_size(GRT_WIDTH, 1, 1))) void " ENTRY_NAME
+    if (!shape->spends_registers) text_add(text, "__attribute__((reqd_work_group_size(GRT_WIDTH, 1, 1))) ");
+    text_add(text, "__kernel void " ENTRY_NAME
                    "(__global const uint4 *table, uint start, ulong condition, __local ulong16 *arena");
     if (!shape->one_thread) text_add(text, ", GRT_PATCHES(uint, uint16)");
     for (uint32_t i = 1; i <= shape->buffers; i++)
@@ -101,8 +102,8 @@ static void add_records(struct text *text, const struct program_shape *shape) {
 
 #define EACH_STAGED_RECORD                                                                                   \
     "#pragma unroll 1\n"                                                                                     \
-    "for (__local const uint4 *next = records; next != last; next += GRT_QUADS) {\n"                         \
-    "__local const grt_launch *record = (__local const grt_launch *)next;\n"
+    "for (uint next = 0; next < quads; next += GRT_QUADS) {\n"                                               \
+    "__local const grt_launch *record = (__local const grt_launch *)(records + next);\n"
 
 /* A lane holds GRT_DEPTH work-items. One that lies outside the job's box repeats one that lies inside. */
 static void add_slot_loads(struct text *text, const struct program_shape *shape) {
@@ -155,7 +156,7 @@ static void add_staged_records(struct text *text, const struct program_shape *sh
         text,
         "for (uint done = 0; done < task.y; done += GRT_STAGED) {\n"
         "const uint quads = min(task.y - done, (uint)GRT_STAGED) * GRT_QUADS;\n"
-        "__local const uint4 *last = records + quads;\n"
+
         "if (held != done) {\n"
         "GRT_SYNC;\nGRT_STAGE(records, task.x + done * GRT_QUADS, quads);\nGRT_SYNC;\nheld = done;\n}\n");
     if (shape->cached_count) {
@@ -201,8 +202,10 @@ grtError_t shape_source(const struct program_shape *shape, char **source) {
     add_shape(&text, shape);
     print_prelude(&text, shape->one_thread);
     if (!shape->one_thread) add_stage_function(&text);
-    for (size_t i = 0; i < shape->kernel_count; i++)
+    for (size_t i = 0; i < shape->kernel_count; i++) {
+        text_printf(&text, "#define grt_%zuflat %u\n", i, shape->flat_kernels >> i & 1);
         add_section(&text, shape->kernels[i]->section, i);
+    }
     add_signature(&text, shape);
     add_preamble(&text, shape);
     /* Everyone reads the condition before anyone may change it. */
@@ -215,9 +218,14 @@ grtError_t shape_source(const struct program_shape *shape, char **source) {
     return text_finish(&text, source);
 }
 
-const char *shape_flags(const struct program_shape *shape) {
+grtError_t shape_flags(const struct program_shape *shape, char **flags) {
+    enum { GROUP_REGISTERS = 64 << 10 };
     size_t first = 0;
     while (first + 1 < shape->kernel_count && !shape->kernels[first]->family)
         first++;
-    return shape->kernels[first]->flags;
+    struct text text = {0};
+    uint32_t registers = GROUP_REGISTERS / (shape->width < 512 ? 512U : 1024U);
+    text_add(&text, shape->kernels[first]->flags);
+    if (shape->spends_registers) text_printf(&text, " -cl-nv-maxrregcount=%u", registers);
+    return text_finish(&text, flags);
 }

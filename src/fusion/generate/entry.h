@@ -35,8 +35,10 @@ struct program_shape {
     bool loops;                  /* while the condition is not zero */
     bool has_serial, has_spread; /* tasks that are, and that are not, a whole serial job */
     bool has_offsets;
-    uint32_t depth; /* work-items that a lane has in registers at once */
-    uint32_t width; /* of a real work-group */
+    uint32_t flat_kernels; /* a bit for each that has only one-dimensional grids */
+    bool spends_registers; /* the compiler is told how many a lane may have, instead of the group's size */
+    uint32_t depth;        /* work-items that a lane has in registers at once */
+    uint32_t width;        /* of a real work-group */
     uint32_t teams; /* above 1, this many groups may run side by side in it, with barriers of their own */
     uint32_t record_bytes; /* of every record */
     uint32_t staged;       /* records that a group holds in local memory */
@@ -49,7 +51,8 @@ struct program_shape {
 
 /* The caller frees *source. */
 grtError_t shape_source(const struct program_shape *shape, char **source);
-const char *shape_flags(const struct program_shape *shape);
+/* The build options, likewise. */
+grtError_t shape_flags(const struct program_shape *shape, char **flags);
 
 /* Of a job's head, which keeps the records aligned. */
 static inline size_t shape_head_quads(const struct program_shape *shape) {

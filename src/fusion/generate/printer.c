@@ -200,8 +200,8 @@ void print_syntax(struct printer *printer, const struct syntax *node) {
     if (node->kind == SYNTAX_DECLARATION)
         FOR_CHILDREN(define, node)
             has_hoisted |= is_hoisted(define);
-    if (node == printer->known_true) {
-        text_add(printer->text, "1 ");
+    if (node == printer->known_true || (node->inside && printer->is_split)) {
+        text_add(printer->text, node->inside < 0 ? "0 " : "1 ");
     } else if (node->inside) {
         text_printf(printer->text, "(grt_it.inside ? %d : ", node->inside > 0);
         print_rest(printer, node, node->span.begin);

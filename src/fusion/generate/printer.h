@@ -48,7 +48,5 @@ struct name result_name(const struct syntax *call);
 
 /* split.c: the body of a kernel with barriers or local memory, for one thread that plays the whole group. */
 void print_split_body(struct printer *printer);
-/* Whether a loop that runs `node` for neighbouring work-items may be vectorised without checks. */
-bool is_vector_safe(const struct syntax *node);
 
 #endif

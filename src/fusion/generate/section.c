@@ -2,8 +2,13 @@
 
 #include "fusion/generate/printer.h"
 #include "fusion/kernel/lockstep.h"
+#include "fusion/kernel/widening.h"
 
 #include <stdio.h>
+
+/* The forms in which a kernel's body is printed. */
+enum body { BODY_PLAIN, BODY_CACHED, BODY_WIDE };
+static const char *const body_names[] = {"kernel", "cached", "wide"};
 
 struct section {
     struct printer printer;
@@ -77,12 +82,12 @@ static void print_slot_parameters(const struct section *section, bool with_types
     }
 }
 
-static void print_kernel(struct section *section, uint64_t cached) {
+static void print_kernel(struct section *section, enum body body) {
     const struct declaration *declaration = section->kernel->declaration;
-    bool is_split = section->one_thread && section->facts->is_collective;
-    text_printf(section->text, "GRT_INLINE void " PREFIX "%s(grt_item grt_it", cached ? "cached" : "kernel");
+    bool is_split = body == BODY_WIDE || (section->one_thread && section->facts->is_collective);
+    text_printf(section->text, "GRT_INLINE void " PREFIX "%s(grt_item grt_it", body_names[body]);
     if (section->facts->has_shared) text_add(section->text, ", __local struct " PREFIX "shared *grt_shared");
-    if (cached) print_slot_parameters(section, true);
+    if (body == BODY_CACHED) print_slot_parameters(section, true);
     for (size_t i = 0; i < declaration->parameter_count; i++) {
         struct name name;
         snprintf(name.text, sizeof name.text, "grt_parameter%zu", i);
@@ -93,7 +98,7 @@ static void print_kernel(struct section *section, uint64_t cached) {
             print_tokens(&section->printer, declaration->parameters[i].tokens);
     }
     text_add(section->text, ") ");
-    section->printer.cached = cached;
+
     if (is_split)
         print_split_body(&section->printer);
     else
@@ -130,15 +135,28 @@ static void print_loads(struct section *section, const char *at) {
     }
 }
 
-static void print_invocation(const struct section *section, const char *item, bool is_cached) {
-    text_printf(section->text, PREFIX "%s(%s", is_cached ? "cached" : "kernel", item);
+static void print_invocation(const struct section *section, const char *item, enum body body) {
+    text_printf(section->text, PREFIX "%s(%s", body_names[body], item);
     if (section->facts->has_shared) text_add(section->text, ", grt_shared");
-    if (is_cached) print_slot_parameters(section, false);
+    if (body == BODY_CACHED) print_slot_parameters(section, false);
     for (size_t i = 0; i < section->facts->function->parameter_count; i++)
         text_printf(section->text, ", grt_a%zu", i);
     text_add(section->text, ");\n");
 }
 
+static void print_interior(struct section *section, const char *hint) {
+    bool is_wide = section->facts->is_wide;
+    text_printf(section->text,
+                "%sfor (int grt_x = grt_run.inner_begin; grt_x < grt_run.inner_end; grt_x += %s) ",
+                is_wide ? "" : hint, is_wide ? "256" : "1");
+    if (is_wide)
+        print_invocation(section, "grt_stretch(grt_run.first, grt_x, min(grt_run.inner_end - grt_x, 256))",
+                         BODY_WIDE);
+    else
+        print_invocation(section, "grt_along(grt_run.first, grt_x, 1)", BODY_PLAIN);
+}
+
+/* One loop serves the edges on both sides of the interior. */
 static void print_rows(struct section *section) {
     const char *hint = is_vector_safe(section->kernel->body) ? "GRT_VECTORISE " : "";
     print_loads(section, NULL);
@@ -147,23 +165,17 @@ static void print_rows(struct section *section) {
                 "const grt_row grt_run = grt_row_at(grt_record, grt_at, grt_high, %d);\n"
                 "grt_at += grt_run.length;\n",
                 section->facts->needs_block);
-    if (!section->facts->map.interior_count) {
-        text_printf(section->text, "%sGRT_ITEMS(grt_run.end) ", hint);
-        print_invocation(section, "grt_along(grt_run.first, grt_x, 0)", false);
-        text_add(section->text, "}\n");
-        return;
+    if (section->facts->map.interior_count) {
+        text_printf(section->text,
+                    "for (int grt_begin = 0, grt_end = grt_run.inner_begin;; "
+                    "grt_begin = grt_run.inner_end, grt_end = grt_run.end) {\n"
+                    "%sfor (int grt_x = grt_begin; grt_x < grt_end; grt_x++) ",
+                    hint);
+        print_invocation(section, "grt_along(grt_run.first, grt_x, 0)", BODY_PLAIN);
+        text_add(section->text, "if (grt_end == grt_run.end) break;\n");
     }
-    text_printf(section->text,
-                "for (int grt_begin = 0, grt_end = grt_run.inner_begin;; grt_end = grt_run.end) {\n"
-                "%sfor (int grt_x = grt_begin; grt_x < grt_end; grt_x++) ",
-                hint);
-    print_invocation(section, "grt_along(grt_run.first, grt_x, 0)", false);
-    text_printf(section->text,
-                "if (grt_end == grt_run.end) break;\n"
-                "%sfor (int grt_x = grt_run.inner_begin; grt_x < grt_run.inner_end; grt_x++) ",
-                hint);
-    print_invocation(section, "grt_along(grt_run.first, grt_x, 1)", false);
-    text_add(section->text, "grt_begin = grt_run.inner_end;\n}\n}\n");
+    print_interior(section, hint);
+    text_add(section->text, section->facts->map.interior_count ? "}\n}\n" : "}\n");
 }
 
 static void print_groups(struct section *section) {
@@ -171,7 +183,7 @@ static void print_groups(struct section *section) {
     text_add(section->text,
              "for (uint grt_at = GRT_GROUPS_BELOW(grt_low), grt_end = GRT_GROUPS_BELOW(grt_high); "
              "grt_at < grt_end; grt_at++)\n");
-    print_invocation(section, "grt_group_at(grt_record, grt_at)", false);
+    print_invocation(section, "grt_group_at(grt_record, grt_at)", BODY_PLAIN);
 }
 
 /* `grt_skip` has a bit for each of the lane's work-items that runs in registers instead. */
@@ -181,9 +193,10 @@ static void print_lanes(struct section *section) {
         "#pragma unroll 1\n"
         "for (uint grt_at = grt_low + grt_lane; grt_at < grt_high; grt_at += GRT_WIDTH, grt_skip >>= 1) {\n"
         "if (grt_skip & 1) continue;\n"
-        "GRT_UNFOLD_ITEM(grt_at, grt_record)\n");
+        "GRT_UNFOLD(grt_at, grt_record->width, " PREFIX
+        "flat ? 0 : GRT_ROWS_BELOW(grt_at, grt_record), " PREFIX "flat ? 1 : grt_record->height)\n");
     print_loads(section, "grt_at");
-    print_invocation(section, "grt_place(grt_fresh, x, y, z)", false);
+    print_invocation(section, "grt_place(grt_fresh, x, y, z)", BODY_PLAIN);
     text_add(section->text, "}\n");
 }
 
@@ -201,7 +214,7 @@ static void print_teams(struct section *section) {
     print_loads(section, "grt_at");
     text_add(section->text,
              "const grt_item grt_it = grt_member_at(grt_fresh, grt_at, grt_member, grt_team);\n");
-    print_invocation(section, "grt_it", false);
+    print_invocation(section, "grt_it", BODY_PLAIN);
     text_add(section->text, "GRT_BARRIER(barrier(CLK_LOCAL_MEM_FENCE));\n}\n");
 }
 
@@ -223,13 +236,14 @@ static void print_cached(struct section *section) {
     for (size_t i = 0; i < section->facts->map.pointer_count; i++)
         if (section->facts->registers.types[i][0]) cached |= (uint64_t)1 << i;
     if (!cached) return;
-    print_kernel(section, cached);
+    section->printer.cached = cached;
+    print_kernel(section, BODY_CACHED);
     text_add(section->text, "GRT_INLINE void " PREFIX "run_cached(GRT_CONTEXT, uint x, uint y, uint z");
     print_slot_parameters(section, true);
     text_add(section->text, ") {\n");
     print_loads(section, "x");
     text_add(section->text, "grt_item grt_it = grt_place(grt_fresh, x, y, z);\ngrt_it.inside = 1;\n");
-    print_invocation(section, "grt_it", true);
+    print_invocation(section, "grt_it", BODY_CACHED);
     text_add(section->text, "}\n");
 }
 
@@ -242,7 +256,8 @@ static void print_entry(struct section *section) {
         text_add(section->text, "};\n");
     }
     section->printer.constant_is_global = section->constant_is_global;
-    print_kernel(section, 0);
+    print_kernel(section, BODY_PLAIN);
+    if (section->facts->is_wide) print_kernel(section, BODY_WIDE);
     print_run(section);
     print_cached(section);
     section->printer.cached = 0;

@@ -3,6 +3,7 @@
 #include "fusion/generate/printer.h"
 
 #include "fusion/kernel/lockstep.h"
+#include "fusion/kernel/widening.h"
 
 #include <stdio.h>
 
@@ -19,18 +20,6 @@ struct splitter {
 };
 
 static void split_statement(struct splitter *splitter, const struct syntax *node);
-
-static bool is_vector_hazard(const struct syntax *node, const void *context) {
-    (void)context;
-    bool is_private_memory = node->kind != SYNTAX_CAST && node->variable && node->variable->is_exposed &&
-                             !is_object_in(node->variable, SPACE_LOCAL) &&
-                             !is_object_in(node->variable, SPACE_CONSTANT);
-    return is_private_memory || (node->is_written && node->is_irregular) || node->kind == SYNTAX_LIST;
-}
-
-bool is_vector_safe(const struct syntax *node) {
-    return !(node->effects & EFFECT_POLL) && !syntax_any(node, is_vector_hazard, NULL);
-}
 
 static void add(struct splitter *splitter, const char *code) {
     text_add(splitter->printer->text, code);
@@ -71,7 +60,7 @@ static void for_the_group(struct splitter *splitter) {
     splitter->printer->exit = NULL;
     text_printf(text, "GRT_ROWS\n%sGRT_ITEMS(%s) {\nGRT_MEMBER\n%s{\n%s}\n",
                 splitter->is_vector_safe ? "GRT_VECTORISE " : "",
-                splitter->is_narrowed ? "grt_limit" : "grt_group.block_x",
+                splitter->is_narrowed ? "grt_limit" : "grt_group.span_x",
                 splitter->items_leave ? "if (!grt_gone[grt_i]) " : "", text_view(&splitter->stretch));
     if (splitter->has_exit) text_printf(text, "grt_next%u:;\n", splitter->labels);
     text_add(text, splitter->is_narrowed ? "}\n}\n" : "}\n");
@@ -190,7 +179,11 @@ static const char *local_x_type(const struct sketch *sketch, const struct syntax
 }
 
 static bool compares_local_x(const struct sketch *sketch, const struct syntax *test, const char *relation) {
-    if (!syntax_is(sketch, test, SYNTAX_BINARY, relation) || !local_x_type(sketch, test->first)) return false;
+    bool spans_group =
+        !(sketch->kernel->body->effects & EFFECT_WIDE_LOOP) || sketch->kernel->body->effects & EFFECT_BARRIER;
+    if (!spans_group || !syntax_is(sketch, test, SYNTAX_BINARY, relation) ||
+        !local_x_type(sketch, test->first))
+        return false;
     const struct syntax *bound = test->first->next;
     return relation[0] == '<' ? is_uniform(bound) && !(bound->effects & EFFECT_ASSIGN)
                               : syntax_is(sketch, bound, SYNTAX_LITERAL, "0");

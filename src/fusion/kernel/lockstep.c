@@ -31,6 +31,7 @@ static bool is_private(const struct variable *variable) {
 }
 
 bool is_uniform(const struct syntax *node) {
+    if (node->inside) return true;
     if (is_collective_call(node)) return !node->callee->result.varies;
     if (node->kind == SYNTAX_CALL &&
         node->effects & (EFFECT_ITEM_ID | EFFECT_STORE | EFFECT_POLL | EFFECT_BARRIER))
@@ -154,7 +155,7 @@ const struct syntax *lockstep_tail(const struct sketch *sketch) {
     const struct syntax *tail = NULL;
     FOR_CHILDREN(child, sketch->kernel->body) {
         if (!tail && child->effects & EFFECT_RETURN) tail = child;
-        if (child->effects & EFFECT_BARRIER) tail = NULL;
+        if (child->effects & EFFECTS_IN_LOCKSTEP) tail = NULL;
     }
     return tail;
 }
@@ -208,7 +209,7 @@ static void assign_role(struct lockstep *state, struct syntax *node) {
         decline(state, node, "has a goto or a pragma in a function with barriers or local memory");
     if (is_simple_statement(node)) {
         assign_simple(state, node);
-    } else if (is_body || node->effects & EFFECT_BARRIER || node->kind == SYNTAX_DECLARATION ||
+    } else if (is_body || node->effects & EFFECTS_IN_LOCKSTEP || node->kind == SYNTAX_DECLARATION ||
                (jumps &&
                 (node->kind == SYNTAX_BLOCK || (node->kind == SYNTAX_IF && is_uniform(node->first))))) {
         assign_parts(state, node);

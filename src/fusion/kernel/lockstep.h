@@ -12,7 +12,8 @@ void lockstep_assign(struct sketch *sketch, bool one_thread);
  * runs to its end by itself. */
 const struct syntax *lockstep_tail(const struct sketch *sketch);
 /* The same for every work-item of a group, and without effect on memory. A collective call has been made by
- * the time its statement runs, and stands for its result. */
+ * the time its statement runs, and stands for its result. Marked comparisons count as they are in the
+ * interior. */
 bool is_uniform(const struct syntax *node);
 
 static inline bool is_barrier_call(const struct syntax *node) {

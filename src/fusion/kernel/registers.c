@@ -16,17 +16,6 @@ static bool is_only_indexed(const struct syntax *node, const struct variable *va
     return true;
 }
 
-/* 1 or -1 if the condition is true or false throughout the interior, else 0. */
-static int outcome_inside(const struct sketch *sketch, const struct syntax *condition) {
-    if (condition->inside) return condition->inside > 0 ? 1 : -1;
-    if (syntax_is(sketch, condition, SYNTAX_UNARY, "!")) return -outcome_inside(sketch, condition->first);
-    if (!syntax_is(sketch, condition, SYNTAX_BINARY, "&&") &&
-        !syntax_is(sketch, condition, SYNTAX_BINARY, "||"))
-        return 0;
-    int left = outcome_inside(sketch, condition->first);
-    return left == outcome_inside(sketch, condition->first->next) ? left : 0;
-}
-
 /* Returns false if a work-item may not get past the statement. */
 static bool always_overwrites(const struct sketch *sketch, const struct syntax *node,
                               const struct variable *pointer, bool *overwrites) {

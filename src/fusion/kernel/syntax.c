@@ -161,6 +161,16 @@ bool syntax_any(const struct syntax *node, bool (*test)(const struct syntax *nod
     return false;
 }
 
+int outcome_inside(const struct sketch *sketch, const struct syntax *condition) {
+    if (condition->inside) return condition->inside > 0 ? 1 : -1;
+    if (syntax_is(sketch, condition, SYNTAX_UNARY, "!")) return -outcome_inside(sketch, condition->first);
+    if (!syntax_is(sketch, condition, SYNTAX_BINARY, "&&") &&
+        !syntax_is(sketch, condition, SYNTAX_BINARY, "||"))
+        return 0;
+    int left = outcome_inside(sketch, condition->first);
+    return left == outcome_inside(sketch, condition->first->next) ? left : 0;
+}
+
 static bool exhausts(const struct syntax *node, const void *context) {
     (void)node;
     size_t *const *left = context;

@@ -56,6 +56,8 @@ enum effect {
     EFFECT_BREAK = 1 << 10,
     EFFECT_CONTINUE = 1 << 11,
     EFFECT_RETURN = 1 << 12,
+    EFFECT_WIDE_LOOP = 1 << 13, /* see widening.h */
+    EFFECTS_IN_LOCKSTEP = EFFECT_BARRIER | EFFECT_WIDE_LOOP,
     EFFECTS_OF_CALLS = EFFECT_ASSIGN - 1,
     EFFECTS_OF_JUMPS = EFFECT_BREAK | EFFECT_CONTINUE | EFFECT_RETURN,
 };
@@ -82,7 +84,8 @@ struct symbol {
     uint8_t stride; /* enum stride */
     bool is_weak;   /* a member or element, which is a pointer only if it is an array */
     bool is_signed; /* computed in `int` alone */
-    bool is_scalar; /* points to a scalar */
+    bool is_scalar; /* points to a scalar, or to arrays of them */
+    uint8_t dimensions; /* of those arrays */
 };
 
 struct variable {
@@ -115,6 +118,7 @@ struct syntax {
     int8_t inside;     /* a comparison: 1 or -1 if it is true or false throughout the interior */
     bool is_written;   /* an access to memory */
     bool is_irregular; /* likewise: neighbouring work-items touch neither neighbours nor, reading, the same */
+    bool is_uniform_count; /* a `for` that every work-item takes equally often, and not just a few times */
     enum role role;
 };
 
@@ -153,6 +157,9 @@ void sketch_decline(struct sketch *sketch, uint32_t token, const char *format, .
 /* Whether `test` holds for the node or anything below it, in called functions too. */
 bool syntax_any(const struct syntax *node, bool (*test)(const struct syntax *node, const void *context),
                 const void *context);
+
+/* 1 or -1 if a traced condition is true or false throughout the interior, else 0. */
+int outcome_inside(const struct sketch *sketch, const struct syntax *condition);
 
 static inline bool syntax_is(const struct sketch *sketch, const struct syntax *node, enum syntax_kind kind,
                              const char *text) {

@@ -109,6 +109,11 @@ static struct symbol trace_place(struct tracer *tracer, struct syntax *node) {
 
 static struct symbol load(struct tracer *tracer, struct syntax *node) {
     struct symbol place = trace_place(tracer, node);
+    if (place.dimensions) /* a row of an array */
+        return (struct symbol){.roots = place.roots,
+                               .stride = place.stride ? STRIDE_OTHER : STRIDE_NONE,
+                               .is_scalar = place.is_scalar,
+                               .dimensions = (uint8_t)(place.dimensions - 1)};
     touch(tracer, node, place, false);
     return (struct symbol){.roots = place.is_scalar ? 0 : place.roots,
                            .is_weak = true,
@@ -152,7 +157,8 @@ static struct symbol trace_variable(const struct variable *variable) {
     if (is_pointer(variable) || (type->is_integer && !type->dimensions && type->space != SPACE_LOCAL))
         return variable->symbol;
     if (type->dimensions)
-        return (struct symbol){.roots = ROOT_OWN, .is_scalar = type->dimensions == 1 && type->is_scalar};
+        return (struct symbol){
+            .roots = ROOT_OWN, .is_scalar = type->is_scalar, .dimensions = (uint8_t)(type->dimensions - 1)};
     /* A vector can be indexed. */
     return (struct symbol){.roots = ROOT_OWN, .is_weak = true, .stride = variable->symbol.stride};
 }
@@ -252,6 +258,7 @@ static struct symbol trace_geometry(struct tracer *tracer, struct syntax *call) 
     struct symbol result = unknown_symbol;
     struct symbol argument = call->first ? trace_expression(tracer, call->first) : unknown_symbol;
     const struct term *dimension = &tracer->map->terms[argument.term];
+    tracer->map->asks_beyond_x |= dimension->kind != TERM_CONSTANT || dimension->constant != 0;
     if (dimension->kind != TERM_CONSTANT || dimension->constant > 2) return result;
     result.stride =
         call->builtin->kind == BUILTIN_ITEM_ID && !dimension->constant ? STRIDE_UNIT : STRIDE_NONE;

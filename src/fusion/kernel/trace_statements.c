@@ -94,6 +94,15 @@ static void check_waiting(struct tracer *tracer, const struct syntax *loop) {
         sketch_decline(tracer->sketch, loop->token, "has a loop that may wait for another work-item");
 }
 
+/* The compiler unrolls a short loop by itself. */
+static bool is_uniform_count(const struct access_map *map, const struct loop *loop) {
+    enum { FEW_PASSES = 8 };
+    const struct term *bound = &map->terms[loop->bound];
+    return loop->start && loop->bound && loop->step &&
+           !(map->terms[loop->start].axes | bound->axes | map->terms[loop->step].axes) &&
+           !(bound->kind == TERM_CONSTANT && bound->constant <= FEW_PASSES);
+}
+
 static void trace_loop(struct tracer *tracer, struct syntax *node) {
     struct access_map *map = tracer->map;
     check_waiting(tracer, node);
@@ -105,6 +114,7 @@ static void trace_loop(struct tracer *tracer, struct syntax *node) {
     struct loop loop = {.outer = tracer->loop};
     if (node->kind == SYNTAX_FOR) trace_statement(tracer, node->first);
     struct symbol value = start ? trace_counter(tracer, node, start, &loop) : unknown_symbol;
+    node->is_uniform_count = start && is_uniform_count(map, &loop);
     if (map->loop_count < MAX_LOOPS) map->loops[tracer->loop = map->loop_count++] = loop;
 
     FOR_CHILDREN(part, node) {

@@ -5,7 +5,12 @@ static struct value between(int64_t low, int64_t high) {
 }
 
 static struct value exactly(int64_t number) {
-    return between(number, number);
+    return (struct value){.low = number,
+                          .high = number,
+                          .least = number,
+                          .most = number,
+                          .is_known = true,
+                          .is_natural = number >= 0};
 }
 
 static bool is_constant(const struct value *value) {
@@ -133,11 +138,14 @@ void values_compute(struct values *values, const struct access_map *map, const s
     for (size_t i = 0; i < map->needed_count; i++) {
         const struct term *term = &map->terms[map->needed[i]];
         struct value *value = &values->of[map->needed[i]];
-        *value = is_shifted                    ? (struct value){0}
-                 : term->kind == TERM_CONSTANT ? exactly(term->constant)
-                 : term->kind < TERM_GLOBAL_ID ? argument(call, term)
-                 : term->kind < TERM_ADD       ? geometry(range, term)
-                                               : operate(values, term);
+        if (is_shifted) {
+            *value = (struct value){0};
+        } else if (term->kind < TERM_GLOBAL_ID) {
+            *value = term->kind == TERM_CONSTANT ? exactly(term->constant) : argument(call, term);
+            continue;
+        } else {
+            *value = term->kind < TERM_ADD ? geometry(range, term) : operate(values, term);
+        }
         int64_t limit = term->kind == TERM_ADVANCE ? (int64_t)1 << 56 : INT32_MAX;
         value->is_known = value->is_known && parts_fit(value, &values->launch, limit);
         if (!value->is_known) continue;
