@@ -60,7 +60,7 @@ static void look_at_call(const struct survey *survey, struct work *work, const s
     if (!work->obstacle && has_foreign_pointer(facts, call))
         work->obstacle = "is given memory that is not the device's";
     if (work->obstacle) return;
-    footprint_evaluate(&facts->map, call, &work->footprint, accesses);
+    footprint_evaluate(survey->memo, &facts->map, call, &work->footprint, accesses);
     estimate(survey, work, &call->range);
     if (!facts->map.is_wild) work->reach = REACH_ACCESSES;
     if (facts->reason[0]) work->obstacle = facts->reason;
@@ -150,7 +150,8 @@ grtError_t survey_take(struct survey *survey) {
     survey->one_thread = device_prefers_one_thread(survey->device);
     survey->launch_time = survey->one_thread ? cpu_launch : gpu_launch;
     survey->works = NEW_ARRAY(struct work, plan->count);
-    if (!survey->works) return FAIL_NO_MEMORY();
+    survey->memo = NEW(struct footprint_memo);
+    if (!survey->works || !survey->memo) return FAIL_NO_MEMORY();
     size_t total = 0;
     for (uint32_t i = 0; i < plan->count; i++) {
         TRY(find_facts(survey, i));
@@ -175,6 +176,7 @@ grtError_t survey_take(struct survey *survey) {
 
 void survey_free(struct survey *survey) {
     heap_free(survey->works);
+    heap_free(survey->memo);
     ARRAY_FREE(survey->accesses);
     heap_free(survey->extents);
     heap_free(survey->owners);

@@ -39,6 +39,7 @@ struct survey {
     uint32_t *order;        /* the steps that reach something, by depth */
     uint32_t order_count;
     struct transfers transfers;
+    struct footprint_memo *memo;
 };
 
 /* Fills a survey that has only its plan and device. O(steps + edges). */

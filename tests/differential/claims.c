@@ -142,7 +142,8 @@ static const char *judge(const struct facts *facts, struct launch launch, const 
                                .arguments = (unsigned char *)&arguments};
     struct footprint footprint;
     struct access access;
-    footprint_evaluate(&facts->map, &call, &footprint, &access);
+    struct footprint_memo memo = {0};
+    footprint_evaluate(&memo, &facts->map, &call, &footprint, &access);
     *is_sharp = access.extent.end - access.extent.begin < sizeof memory;
     for (size_t at = 0; at < ELEMENTS; at++) {
         uint64_t address = (uintptr_t)&memory[at];

@@ -56,7 +56,7 @@ static void note_builtin(struct body_parser *parser, struct syntax *call) {
     call->effects |= effects[builtin->kind] | (builtin->needs_block ? EFFECT_BLOCK_SIZE : 0);
     if (builtin->kind == BUILTIN_COLLECTIVE)
         sketch_decline(parser->sketch, call->token, "calls %s, which needs a work-group of its own", name);
-    if (builtin->kind == BUILTIN_UNSEEN) SKETCH_GIVE_UP(parser->sketch, call->token, "calls %s", name);
+
     if (builtin->kind == BUILTIN_SWAP && !parser->sketch->is_opaque && swaps_computed_value(parser, call))
         call->effects |= EFFECT_SWAP;
 }
@@ -64,6 +64,8 @@ static void note_builtin(struct body_parser *parser, struct syntax *call) {
 static struct syntax *parse_call(struct body_parser *parser, const struct unit_name *name) {
     struct syntax *call = node_begin(parser, SYNTAX_CALL), *last = NULL;
     size_t count = 0;
+    if (!name && builtin_find(current(parser)->text)->kind == BUILTIN_UNSEEN)
+        SKETCH_GIVE_UP(parser->sketch, call->token, "calls %s", current(parser)->text);
     parser->at += 2;
     if (!parser_accept(parser, ")")) {
         do {

@@ -6,9 +6,9 @@ static bool box_is_empty(const struct box *box) {
     return box->low[0] >= box->high[0] || box->low[1] >= box->high[1] || box->low[2] >= box->high[2];
 }
 
-/* The pattern of a site, if no two work-items in its box share a byte. `base` is the pointer's identity. */
+/* The pattern of a site, if no two work-items in its box share a byte.  */
 static struct pattern pattern_of(const struct value *offset, uint32_t size, const struct box *box,
-                                 const struct box *launch, uint64_t base) {
+                                 const struct box *launch) {
     const struct pattern none = {0};
     const int32_t *sizes = launch->high;
     const int64_t *steps = offset->step;
@@ -18,7 +18,7 @@ static struct pattern pattern_of(const struct value *offset, uint32_t size, cons
         return none;
     int64_t origin = offset->low ? floor_divide(offset->low, step) * step : 0;
     if (offset->low - origin + size > step) return none;
-    struct pattern pattern = {.origin = base + (uint64_t)origin, .step[0] = (uint32_t)step};
+    struct pattern pattern = {.origin = (uint64_t)origin, .step[0] = (uint32_t)step};
     pattern.is_lapped = sweeps && sizes[AXIS_SWEEP] > sizes[0];
     if (!is_flat || pattern.is_lapped) pattern.width = (uint32_t)sizes[0];
     if (sizes[2] > 1) pattern.height = (uint32_t)sizes[1];
@@ -30,35 +30,40 @@ static struct pattern pattern_of(const struct value *offset, uint32_t size, cons
     return pattern;
 }
 
-static struct access access_of(const struct site *site, const struct values *values, const struct box *box,
-                               struct location pointer) {
-    const struct allocation *allocation = pointer.allocation;
+static void add_site(struct usage *usage, const struct site *site, const struct values *values,
+                     const struct box *box) {
     const struct value *offset = &values->of[site->offset];
-    uint64_t identity = allocation->identity;
-    struct access access = {{identity, identity + allocation->size}, {0}, !site->writes, site->writes};
-    /* In so large an allocation an index that wrapped could be a valid one. */
-    if (!offset->is_known || (!offset->is_natural && allocation->size > INT32_MAX)) return access;
-    int64_t least, most, start = pointer.address - allocation->base;
+    bool is_first = !usage->reads && !usage->writes;
+    *(site->writes ? &usage->writes : &usage->reads) = true;
+    usage->is_unknown |= !offset->is_known;
+    if (usage->is_unknown) return;
+    int64_t least, most;
     value_bounds(offset, box, &least, &most);
-    int64_t begin = larger(start + least, 0),
-            end = smaller(start + most + site->size, (int64_t)allocation->size);
-    access.extent = (struct extent){identity + (uint64_t)begin, identity + (uint64_t)larger(begin, end)};
-    access.pattern = pattern_of(offset, site->size, box, &values->launch, location_identity(pointer));
-    access.pattern.buffer = allocation->buffer;
-    return access;
+    struct pattern pattern = pattern_of(offset, site->size, box, &values->launch);
+    usage->may_wrap |= !offset->is_natural;
+    usage->begin = is_first ? least : smaller(usage->begin, least);
+    usage->end = is_first ? most + site->size : larger(usage->end, most + site->size);
+    usage->pattern = is_first || same_pattern(&usage->pattern, &pattern) ? pattern : (struct pattern){0};
 }
 
-static void merge(struct access *into, const struct access *more) {
-    if (more->extent.begin == more->extent.end) return;
-    if (into->extent.begin == into->extent.end) {
-        *into = *more;
-        return;
+static void place(struct access *access, const struct usage *usage, struct location pointer) {
+    const struct allocation *allocation = pointer.allocation;
+    *access = (struct access){0};
+    if (!allocation || (!usage->reads && !usage->writes)) return;
+    int64_t start = pointer.address - allocation->base, begin = 0, end = (int64_t)allocation->size;
+    /* In so large an allocation an index that wrapped could be a valid one. */
+    if (!usage->is_unknown && !(usage->may_wrap && allocation->size > INT32_MAX)) {
+        begin = larger(start + usage->begin, 0);
+        end = smaller(start + usage->end, end);
+        if (begin >= end) return;
+        access->pattern = usage->pattern;
+        access->pattern.origin += location_identity(pointer);
+        access->pattern.buffer = allocation->buffer;
     }
-    if (more->extent.begin < into->extent.begin) into->extent.begin = more->extent.begin;
-    if (more->extent.end > into->extent.end) into->extent.end = more->extent.end;
-    if (!same_pattern(&into->pattern, &more->pattern)) into->pattern = (struct pattern){0};
-    into->reads |= more->reads;
-    into->writes |= more->writes;
+    access->extent =
+        (struct extent){allocation->identity + (uint64_t)begin, allocation->identity + (uint64_t)end};
+    access->reads = usage->reads;
+    access->writes = usage->writes;
 }
 
 static void estimate(const struct access_map *map, const struct values *values, struct footprint *footprint) {
@@ -85,8 +90,8 @@ static void estimate(const struct access_map *map, const struct values *values, 
     }
 }
 
-void footprint_evaluate(const struct access_map *map, const struct kernel_call *call,
-                        struct footprint *footprint, struct access *accesses) {
+static void evaluate(const struct access_map *map, const struct kernel_call *call,
+                     struct footprint *footprint, struct usage *usages) {
     struct values values;
     values_compute(&values, map, call);
     struct box boxes[MAX_GUARDS];
@@ -101,18 +106,50 @@ void footprint_evaluate(const struct access_map *map, const struct kernel_call *
         if (!box_narrow(&footprint->interior, &values, &map->interior[i])) footprint->interior.high[0] = 0;
     estimate(map, &values, footprint);
 
-    bool all_live = map->is_wild;
-    memset(accesses, 0, map->pointer_count * sizeof *accesses);
+    memset(usages, 0, map->pointer_count * sizeof *usages);
     for (size_t i = 0; i < map->site_count; i++) {
         const struct site *site = &map->sites[i];
         const struct box *box = &boxes[site->guard];
-        struct location pointer = call_pointer(call, map->pointers[site->pointer]);
         if (box_is_empty(box)) continue;
         for (int axis = 0; site->writes && axis < 3; axis++)
             footprint->live[axis] = (int32_t)larger(footprint->live[axis], box->high[axis]);
-        if (!pointer.allocation) continue;
-        struct access access = access_of(site, &values, box, pointer);
-        merge(&accesses[site->pointer], &access);
+        add_site(&usages[site->pointer], site, &values, box);
     }
-    if (all_live) memcpy(footprint->live, values.launch.high, sizeof footprint->live);
+    if (map->is_wild) memcpy(footprint->live, values.launch.high, sizeof footprint->live);
+}
+
+/* Makes the call the entry's key. Returns true if it was that already. */
+static bool rekey(struct evaluation *entry, const struct access_map *map, const struct kernel_call *call) {
+    bool is_same = entry->map == map;
+    entry->map = map;
+    for (int axis = 0; axis < 3; axis++) {
+        is_same &= entry->global[axis] == call->range.global[axis] &&
+                   entry->local[axis] == call->range.local[axis] &&
+                   entry->offset[axis] == call->range.offset[axis];
+        entry->global[axis] = call->range.global[axis];
+        entry->local[axis] = call->range.local[axis];
+        entry->offset[axis] = call->range.offset[axis];
+    }
+    for (size_t i = 0, count = 0; i < map->needed_count; i++) {
+        const struct term *term = &map->terms[map->needed[i]];
+        if (term->kind != TERM_SIGNED_ARGUMENT && term->kind != TERM_UNSIGNED_ARGUMENT) continue;
+        if (count == MEMO_ARGUMENTS) return false;
+        uint64_t bits = (uint64_t)argument_value(call, term);
+        is_same &= entry->integers[count] == bits;
+        entry->integers[count++] = bits;
+    }
+    return is_same;
+}
+
+void footprint_evaluate(struct footprint_memo *memo, const struct access_map *map,
+                        const struct kernel_call *call, struct footprint *footprint,
+                        struct access *accesses) {
+    struct evaluation *entry = memo->of;
+    while (entry < memo->of + MEMO_KERNELS && entry->map != map)
+        entry++;
+    if (entry == memo->of + MEMO_KERNELS) entry = &memo->of[memo->added++ % MEMO_KERNELS];
+    if (!rekey(entry, map, call)) evaluate(map, call, &entry->footprint, entry->usages);
+    *footprint = entry->footprint;
+    for (size_t i = 0; i < map->pointer_count; i++)
+        place(&accesses[i], &entry->usages[i], call_pointer(call, map->pointers[i]));
 }

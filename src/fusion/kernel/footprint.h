@@ -39,9 +39,33 @@ struct footprint {
     bool is_guess;       /* a loop's length is unknown */
 };
 
+/* What is done through one pointer, in bytes from wherever it points. */
+struct usage {
+    int64_t begin, end;
+    struct pattern pattern;
+    bool reads, writes;
+    bool is_unknown;
+    bool may_wrap; /* its index is negative somewhere on the way */
+};
+
+enum { MEMO_KERNELS = 8, MEMO_ARGUMENTS = 16 };
+
+/* The latest launches of the latest kernels. Most nodes differ from an earlier one only in pointers and
+ * floats. All zeroes at first. */
+struct footprint_memo {
+    struct evaluation {
+        const struct access_map *map;
+        size_t global[3], local[3], offset[3];
+        uint64_t integers[MEMO_ARGUMENTS];
+        struct footprint footprint;
+        struct usage usages[MAX_POINTERS];
+    } of[MEMO_KERNELS];
+    size_t added;
+};
+
 /* `accesses` gets one entry for each of the map's pointers. The launch has fewer than 2^30 work-items. */
-void footprint_evaluate(const struct access_map *map, const struct kernel_call *call,
-                        struct footprint *footprint, struct access *accesses);
+void footprint_evaluate(struct footprint_memo *memo, const struct access_map *map,
+                        const struct kernel_call *call, struct footprint *footprint, struct access *accesses);
 
 static inline uint64_t location_identity(struct location location) {
     const struct allocation *allocation = location.allocation;

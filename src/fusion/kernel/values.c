@@ -29,21 +29,21 @@ void value_bounds(const struct value *value, const struct box *box, int64_t *lea
     *most = high;
 }
 
-static struct value argument(const struct kernel_call *call, const struct term *term) {
+int64_t argument_value(const struct kernel_call *call, const struct term *term) {
     size_t size = call->function->parameters[term->constant].size;
     const void *bytes = call_value(call, (size_t)term->constant);
     int32_t narrow;
-    int64_t wide;
-    if (size == sizeof narrow) {
-        memcpy(&narrow, bytes, sizeof narrow);
-        wide = narrow;
-    } else if (size == sizeof wide) {
-        memcpy(&wide, bytes, sizeof wide);
-    } else {
-        return (struct value){0};
-    }
-    bool fits = wide <= INT32_MAX && wide >= (term->kind == TERM_SIGNED_ARGUMENT ? -INT32_MAX : 0);
-    return fits ? exactly(wide) : (struct value){0};
+    int64_t wide = INT64_MAX;
+    if (size == sizeof wide) memcpy(&wide, bytes, sizeof wide);
+    if (size != sizeof narrow) return wide;
+    memcpy(&narrow, bytes, sizeof narrow);
+    return narrow;
+}
+
+static struct value argument(const struct kernel_call *call, const struct term *term) {
+    int64_t number = argument_value(call, term);
+    bool fits = number <= INT32_MAX && number >= (term->kind == TERM_SIGNED_ARGUMENT ? -INT32_MAX : 0);
+    return fits ? exactly(number) : (struct value){0};
 }
 
 static struct value geometry(const struct ndrange *range, const struct term *term) {

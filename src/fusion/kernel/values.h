@@ -21,6 +21,8 @@ struct values {
     struct value of[MAX_TERMS];
 };
 
+/* The argument that a term names, read as signed; too large to use if it has another size than 4 or 8. */
+int64_t argument_value(const struct kernel_call *call, const struct term *term);
 /* Fills in the terms that the map needs. */
 void values_compute(struct values *values, const struct access_map *map, const struct kernel_call *call);
 void value_bounds(const struct value *value, const struct box *box, int64_t *least, int64_t *most);
