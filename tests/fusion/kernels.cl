@@ -1,0 +1,101 @@
+/* One module for all the fusion tests, since each program takes a driver long to build. */
+
+__kernel void saxpy(__global float *y, __global const float *x, float a, int n) {
+    int i = get_global_id(0);
+    if (i < n) y[i] = a * x[i] + y[i];
+}
+
+/* A compiler would like to contract these two. */
+__kernel void multiply(__global float *y, __global const float *x, float a, int n) {
+    int i = get_group_id(0) * get_local_size(0) + get_local_id(0);
+    if (i >= n) return;
+    y[i] = x[i] * a;
+}
+
+__kernel void add(__global float *y, __global const float *x, float a, int n) {
+    size_t i = get_global_id(0);
+    if (i < n) y[i] += x[i];
+}
+
+__kernel void smooth(__global float *restrict y, __constant float *x, float a, int n) {
+    int i = get_global_id(0);
+    if (i > 0 && i < n - 1) y[i] = a * (x[i - 1] + x[i] + x[i + 1]);
+}
+
+__kernel void shift(__global float *y, __global const float *x, float a, int n) {
+    int i = get_global_id(0);
+    if (i + 1 < n) y[i] = x[i + 1] * a;
+}
+
+/* y has 64 rows, and x is a matrix of n columns followed by a vector. */
+__kernel void matrix_vector(__global float *y, __global const float *x, float a, int n) {
+    int row = get_global_id(0);
+    if (row >= 64) return;
+    float sum = a;
+    for (int column = 0; column < n; column++)
+        sum += x[column * 64 + row] * x[n * 64 + column];
+    y[row] = sum;
+}
+
+__kernel void scale_rows(__global float *y, __global const float *x, float a, int n) {
+    int column = get_global_id(0), row = get_global_id(1);
+    if (column < n) y[row * n + column] = y[row * n + column] * a + x[row];
+}
+
+static float describe(int x, int y, int z) {
+    return x + 10 * y + 100 * z;
+}
+
+static size_t place(void) {
+    return (get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0) + get_global_id(0);
+}
+
+__kernel void ids(__global float *y, __global const float *x, float a, int n) {
+    y[place()] = describe(get_local_id(0), get_local_id(1), get_local_id(2)) +
+                 describe(get_group_id(0), get_group_id(1), get_group_id(2)) * 0.5f +
+                 describe(get_local_size(0), get_local_size(1), get_local_size(2)) * 1000 +
+                 describe(get_num_groups(0), get_num_groups(1), get_num_groups(2)) * 0.125f + get_work_dim();
+}
+
+static float group_sum(__local float *scratch, float value) {
+    uint lane = get_local_id(0);
+    scratch[lane] = value;
+    for (uint stride = get_local_size(0) / 2; stride > 0; stride >>= 1) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (lane < stride) scratch[lane] += scratch[lane + stride];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return scratch[0];
+}
+
+__kernel void reduce(__global float *y, __global const float *x, float a, int n) {
+    __local float scratch[64];
+    int i = get_global_id(0);
+    if (get_group_id(0) * get_local_size(0) >= n) return;
+    float sum = group_sum(scratch, i < n ? x[i] : 0.0f) * a;
+    if (get_local_id(0) != 0) return;
+    y[get_group_id(0)] = sum;
+}
+
+__kernel void count_down(__global uint *again, __global int *left) {
+    *again = --*left > 0;
+}
+
+__kernel void add_through(__global const ulong *address, int n) {
+    __global float *y = (__global float *)address[0];
+    if (get_global_id(0) < n) y[get_global_id(0)] += 1.0f;
+}
+
+__kernel void keep_address(__global ulong *address, __global float *y) {
+    *address = (ulong)y;
+}
+
+__kernel void talk(__global float *y, __global const float *x, float a, int n) {
+    if (n < 0) printf("%f\n", x[0]);
+    y[0] = x[1];
+}
+
+__kernel void wait_for_flag(volatile __global int *flag, __global const float *x, float a, int n) {
+    while (*flag == n) {
+    }
+}
