@@ -123,16 +123,17 @@ static bool choose_shape(struct dispatch *dispatch, const struct condition *loop
     if (loop) demands_add_pointer(&demands, loop->value);
     uint32_t limit = device_buffer_limit(survey->device),
              buffers = round_up(demands.buffers.count + 1, SPARE_BUFFERS);
-    *shape = (struct program_shape){.one_thread = survey->one_thread,
-                                    .loops = loop && dispatch->pieces.count == 1 &&
-                                             dispatch->pieces.at[0].is_serial,
-                                    .width = 1,
-                                    .depth = 1,
-                                    .teams = 1,
-                                    .buffers = !demands.needs_buffers ? 0
-                                               : buffers < limit      ? buffers
-                                                                      : limit,
-                                    .kernel_count = demands.kernel_count};
+    *shape = (struct program_shape){
+        .one_thread = survey->one_thread,
+        .loops = loop && dispatch->pieces.count == 1 && dispatch->pieces.at[0].is_serial,
+        .width = 1,
+        .depth = 1,
+        .teams = 1,
+        .split_block = demands.most_block > USUAL_SPLIT_BLOCK ? MAX_SPLIT_BLOCK : USUAL_SPLIT_BLOCK,
+        .buffers = !demands.needs_buffers ? 0
+                   : buffers < limit      ? buffers
+                                          : limit,
+        .kernel_count = demands.kernel_count};
     if (shape->loops) dispatch->condition = loop->value;
     memcpy(shape->kernels, demands.kernels, sizeof shape->kernels);
     qsort(shape->kernels, shape->kernel_count, sizeof *shape->kernels, compare_kernels);

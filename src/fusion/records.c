@@ -55,8 +55,8 @@ static bool seat_teams(struct dispatch *dispatch, const struct kernel_call *call
         dispatch->arena_bytes = launch->teams * bytes;
         dispatch->op_is_stale = true;
     }
-    return launch->teams &&
-           (shape->one_thread || (shape->teams > 1 ? block % WARP == 0 : block == shape->width));
+    if (shape->one_thread) return launch->teams && block <= shape->split_block;
+    return launch->teams && (shape->teams > 1 ? block % WARP == 0 : block == shape->width);
 }
 
 static bool encode_arguments(struct dispatch *dispatch, const struct facts *facts,

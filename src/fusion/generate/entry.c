@@ -186,7 +186,7 @@ static void add_shape(struct text *text, const struct program_shape *shape) {
         const char *name;
         uint32_t value;
     } macros[] = {{"WIDTH", shape->width},        {"DEPTH", shape->depth},
-                  {"BLOCK", MAX_SPLIT_BLOCK},     {"ALL", MAX_ITEMS},
+                  {"BLOCK", shape->split_block},  {"ALL", MAX_ITEMS},
                   {"TEAMS", shape->teams},        {"BUFFERS", shape->buffers},
                   {"STAGED", shape->staged},      {"QUADS", shape->record_bytes / QUAD_BYTES},
                   {"SLOTS", shape->slot_count},   {"SPREADS", shape->has_spread},

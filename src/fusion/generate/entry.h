@@ -39,6 +39,7 @@ struct program_shape {
     bool spends_registers; /* the compiler is told how many a lane may have, instead of the group's size */
     uint32_t depth;        /* work-items that a lane has in registers at once */
     uint32_t width;        /* of a real work-group */
+    uint32_t split_block;  /* the most work-items of a group that one thread plays */
     uint32_t teams; /* above 1, this many groups may run side by side in it, with barriers of their own */
     uint32_t record_bytes; /* of every record */
     uint32_t staged;       /* records that a group holds in local memory */

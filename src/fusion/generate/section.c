@@ -148,9 +148,10 @@ static void print_interior(struct section *section, const char *hint) {
     bool is_wide = section->facts->is_wide;
     text_printf(section->text,
                 "%sfor (int grt_x = grt_run.inner_begin; grt_x < grt_run.inner_end; grt_x += %s) ",
-                is_wide ? "" : hint, is_wide ? "256" : "1");
+                is_wide ? "" : hint, is_wide ? "GRT_BLOCK" : "1");
     if (is_wide)
-        print_invocation(section, "grt_stretch(grt_run.first, grt_x, min(grt_run.inner_end - grt_x, 256))",
+        print_invocation(section,
+                         "grt_stretch(grt_run.first, grt_x, min(grt_run.inner_end - grt_x, GRT_BLOCK))",
                          BODY_WIDE);
     else
         print_invocation(section, "grt_along(grt_run.first, grt_x, 1)", BODY_PLAIN);

@@ -15,6 +15,7 @@ enum {
     MAX_SLOTS = 16,
     BUFFER_INDEX_SHIFT = 56, /* where buffers are arguments, a pointer is an index from 1 and an offset */
     MAX_SPLIT_BLOCK = 1024,  /* work-items in a group that one thread plays */
+    USUAL_SPLIT_BLOCK = 256, /* keeps the stack small */
     LOCAL_ALIGNMENT = 128,
 };
 
