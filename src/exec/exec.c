@@ -62,6 +62,7 @@ void exec_destroy(struct exec *exec) {
 
 static grtError_t check_plan_memory(const struct plan *plan, uint32_t *culprit) {
     for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
+        op_prefetch_whole(plan_op_ahead(plan, (size_t)(step - plan->steps)));
         if (step->disabled || op_check_live(step->op) == grtSuccess) continue;
         *culprit = step->node;
         return FAIL(grtErrorInvalidValue, "node %u: %s", step->node, error_cause());
@@ -90,11 +91,12 @@ static grtError_t add_scope(struct exec *exec, const struct part *part, struct p
         plan_free(plan);
         return error;
     }
-    for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++)
-        exec->has_event_nodes |= step->op->kind == OP_EVENT_RECORD || step->op->kind == OP_EVENT_WAIT;
     struct op *owner = part->owner == NO_NODE ? NULL : exec_step(exec, part->owner)->op;
     struct op *loop = owner && owner->condition.kind == CONDITION_WHILE ? owner : NULL;
-    return scope_create(plan, loop, home, settings, &exec->scopes[part->plan]);
+    TRY(scope_create(plan, loop, home, settings, &exec->scopes[part->plan]));
+    /* A body may be running by the time it is first asked about. */
+    if (owner) scope_summarize(exec->scopes[part->plan]);
+    return grtSuccess;
 }
 
 static grtError_t assemble(struct exec *exec, struct graph *graph, struct settings settings,

@@ -32,7 +32,6 @@ struct exec {
     struct held_lease *leases;   /* the whole executable's first */
     uint32_t *entries_by_handle; /* a hash table, made at the first update of a node */
     size_t handle_slots;
-    bool has_event_nodes;
     uint64_t memory_checked; /* the free epoch at which all its memory was live, plus one; 0 to check again */
     char reason[REASON_BYTES];
 

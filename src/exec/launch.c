@@ -191,7 +191,7 @@ static grtError_t submit(struct exec *exec, struct stream *stream) {
 grtError_t exec_launch(struct exec *exec, struct stream *stream) {
     uint64_t began = trace_begin();
     TRY(exec_check_memory(exec));
-    if (exec->has_event_nodes) TRY(check_events(exec->scopes[0]));
+    TRY(check_events(exec->scopes[0]));
     TRY(lease_check_launch(exec->leases->lease, exec->flags & grtGraphInstantiateFlagAutoFreeOnLaunch));
     TRY(stream_begin(stream));
     grtError_t error = follow_earlier_launches(exec, stream);

@@ -79,7 +79,6 @@ grtError_t scope_create(struct plan *plan, struct op *loop, struct device *home,
         return error;
     }
     choose_anew(created);
-    scope_summarize(created);
     if (settings.log == LOG_DEBUG && created->plain.schedule.spans_devices)
         log_line("nothing is fused, because the graph spans several devices");
     start_attempt(created);
@@ -106,6 +105,7 @@ grtError_t scope_make_private(struct scope **scope) {
     if (shared->refs == 1) return grtSuccess;
     TRY(plan_clone(shared->plan, &plan));
     TRY(scope_create(plan, shared->loop, shared->home, shared->settings, scope));
+    (*scope)->summary = shared->summary;
     scope_release(shared);
     return grtSuccess;
 }

@@ -149,6 +149,15 @@ static grtError_t compare_node(struct comparison *comparison, uint32_t entry, co
     return grtSuccess;
 }
 
+/* Returns the next node. */
+static const struct node *prefetch_pair(const struct exec *exec, uint32_t entry, const struct node *node) {
+    __builtin_prefetch(node->next);
+    __builtin_prefetch(node->dependencies.at);
+    op_prefetch_whole(node->op);
+    op_prefetch_whole(exec_step(exec, entry)->op);
+    return node->next;
+}
+
 static grtError_t compare(struct comparison *comparison, struct pairing outermost) {
     if (!ARRAY_PUSH(comparison->pairings, outermost)) return FAIL_NO_MEMORY();
     for (size_t i = 0; i < comparison->pairings.count; i++) {
@@ -162,8 +171,13 @@ static grtError_t compare(struct comparison *comparison, struct pairing outermos
         }
         graph_number_nodes(pairing.graph);
         uint32_t entry = pairing.part->first;
-        for (const struct node *node = pairing.graph->first; node; node = node->next)
+        const struct node *ahead = pairing.graph->first;
+        for (size_t lead = 0; ahead && lead < PREFETCH_DISTANCE; lead++)
+            ahead = ahead->next;
+        for (const struct node *node = pairing.graph->first; node; node = node->next) {
+            if (ahead) ahead = prefetch_pair(comparison->exec, entry + PREFETCH_DISTANCE, ahead);
             TRY(compare_node(comparison, entry++, node));
+        }
     }
     return grtSuccess;
 }
@@ -185,6 +199,10 @@ static grtError_t make_room(struct exec *exec, const struct change *changes, siz
 
 static void apply(struct exec *exec, const struct change *changes, size_t count) {
     for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count) {
+            op_prefetch(changes[i + PREFETCH_DISTANCE].op);
+            op_prefetch(exec_step(exec, changes[i + PREFETCH_DISTANCE].node)->op);
+        }
         struct scope **body = loop_body(exec, changes[i]);
         replace(exec, changes[i].node, changes[i].op, exec_step(exec, changes[i].node)->disabled);
         if (body) scope_replace_loop(*body, changes[i].op);

@@ -3,8 +3,6 @@
 
 enum {
     LISTED_MOVES = 32,
-    LOOK_AHEAD = 8,
-    CACHE_LINE = 64,
     /* A node that has outgrown its estimate by this much deserves another plan. */
     GROWTH = 16,
     GROWTH_LAUNCHES = 32,
@@ -59,23 +57,15 @@ static grtError_t refresh_op(struct fusion *fusion, const struct group *group) {
     return grtSuccess;
 }
 
-/* The ops of a large graph lie all over the heap. A kernel's arguments follow its op. */
-static void prefetch_op(const struct op *op) {
-    __builtin_prefetch(op);
-    __builtin_prefetch((const char *)op + CACHE_LINE);
-    __builtin_prefetch((const char *)op + (size_t)2 * CACHE_LINE);
-    __builtin_prefetch(op + 1);
-}
-
 bool fusion_update(struct fusion *fusion, const struct plan *plan, const uint32_t *changed, size_t count) {
     if (!fusion->fused) return true;
     struct moves moves;
     moves.count = 0;
     for (size_t i = 0; i < (changed ? count : plan->count); i++) {
         uint32_t index = changed ? changed[i] : (uint32_t)i;
-        if (!changed && index + LOOK_AHEAD < plan->count) {
-            prefetch_op(plan->steps[index + LOOK_AHEAD].op);
-            prefetch_op(fusion->survey.plan->steps[index + LOOK_AHEAD].op);
+        if (!changed) {
+            op_prefetch_whole(plan_op_ahead(plan, index));
+            op_prefetch_whole(plan_op_ahead(fusion->survey.plan, index));
         }
         if (!update_step(fusion, index, &plan->steps[index], &moves)) return false;
     }

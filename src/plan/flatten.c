@@ -80,6 +80,10 @@ static grtError_t enter(struct flattening *flattening, uint32_t vertex, grtGraph
 
 static grtError_t place_all(struct flattening *flattening, grtGraphNode_t *culprit) {
     for (uint32_t entry = 0; entry < flattening->outline->entries.count; entry++) {
+        if (entry + 2 * PREFETCH_DISTANCE < flattening->outline->entries.count) {
+            __builtin_prefetch(&flattening->nodes[entry + 2 * PREFETCH_DISTANCE]->op);
+            op_prefetch(flattening->nodes[entry + PREFETCH_DISTANCE]->op);
+        }
         TRY(enter(flattening, last_vertex(flattening->outline, entry), culprit));
         while (flattening->path.count) {
             struct visit *visit = &flattening->path.at[flattening->path.count - 1];

@@ -35,6 +35,7 @@ grtError_t plan_clone(const struct plan *plan, struct plan **clone) {
     for (uint32_t i = 0; i < plan->count; i++) {
         size_t count;
         const uint32_t *preds = plan_preds(plan, i, &count);
+        op_prefetch(plan_op_ahead(plan, i));
         plan_append(*clone, plan->steps[i], preds, count);
     }
     return grtSuccess;

@@ -34,6 +34,11 @@ void plan_free(struct plan *plan);
 /* A line per step: index, name, predecessors. */
 void plan_dump(const struct plan *plan, struct text *to);
 
+/* The op that a walk in index order will soon reach, for prefetching; NULL near the end. */
+static inline const struct op *plan_op_ahead(const struct plan *plan, size_t index) {
+    return index + PREFETCH_DISTANCE < plan->count ? plan->steps[index + PREFETCH_DISTANCE].op : NULL;
+}
+
 static inline const uint32_t *plan_preds(const struct plan *plan, uint32_t index, size_t *count) {
     *count = plan->first_pred[index + 1] - plan->first_pred[index];
     return plan->preds + plan->first_pred[index];

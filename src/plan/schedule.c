@@ -29,6 +29,7 @@ static bool note_device(struct sorting *sorting, struct device *device) {
 static grtError_t find_devices(const struct plan *plan, struct sorting *sorting) {
     for (uint32_t i = 0; i < plan->count; i++) {
         const struct op *op = plan->steps[i].op;
+        op_prefetch(plan_op_ahead(plan, i));
         bool between_devices = op->kind == OP_COPY && op->copy.direction == grtMemcpyDeviceToDevice;
         if (does_nothing(op)) continue;
         if (!note_device(sorting, op->device) ||
@@ -42,6 +43,7 @@ static grtError_t assign_phases(const struct plan *plan, struct sorting *sorting
     uint32_t kinds = (uint32_t)sorting->devices.count + 1;
     for (uint32_t i = 0; i < plan->count; i++) {
         const struct op *op = plan->steps[i].op;
+        op_prefetch(plan_op_ahead(plan, i));
         size_t count;
         const uint32_t *preds = plan_preds(plan, i, &count);
         uint32_t phase = 0;
@@ -77,6 +79,7 @@ static grtError_t sort_by_phase(const struct plan *plan, const struct sorting *s
 static grtError_t cut_stages(const struct plan *plan, struct schedule *schedule, uint32_t *stage_of) {
     for (uint32_t i = 0; i < plan->count; i++) {
         const struct op *op = plan->steps[schedule->order[i]].op;
+        op_prefetch(plan_op_ahead(plan, schedule->order[i]));
         struct stage own = {
             .is_segment = op_is_device_work(op), .device = does_nothing(op) ? NULL : op->device, .first = i};
         const struct stage *last = i ? &schedule->stages.at[schedule->stages.count - 1] : NULL;

@@ -3,8 +3,8 @@
 
 #include "runtime/event.h"
 
-static struct op *allocate(enum op_kind kind, struct device *device, size_t trailing_bytes) {
-    struct op *op = heap_alloc(1, sizeof *op + trailing_bytes);
+static struct op *allocate(enum op_kind kind, struct device *device, size_t bytes) {
+    struct op *op = heap_alloc(1, bytes > sizeof *op ? bytes : sizeof *op);
     if (!op) return NULL;
     ref_init(&op->refs);
     op->kind = kind;
@@ -17,11 +17,13 @@ struct op *op_create(enum op_kind kind, struct device *device) {
 }
 
 struct op *op_create_call(struct function *function, const struct ndrange *range) {
-    struct op *op = allocate(OP_KERNEL, function->module->device, function->slot_bytes);
+    /* The arguments start in the part of the union that a call leaves unused. */
+    const size_t call_end = offsetof(struct op, kernel) + sizeof(struct kernel_call);
+    struct op *op = allocate(OP_KERNEL, function->module->device, call_end + function->slot_bytes);
     if (!op) return NULL;
     module_retain(function->module);
-    op->kernel =
-        (struct kernel_call){.function = function, .range = *range, .arguments = (unsigned char *)(op + 1)};
+    op->kernel = (struct kernel_call){
+        .function = function, .range = *range, .arguments = (unsigned char *)op + call_end};
     return op;
 }
 

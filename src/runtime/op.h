@@ -144,6 +144,20 @@ static inline grtMemcpy3DParms linear_copy_params(void *to, const void *from, si
                               .kind = kind};
 }
 
+/* Walks over a large graph spend their time waiting for ops, which lie all over the heap. They ask this far
+ * ahead for an op's head, or for the whole of a kernel's. Both accept NULL. */
+enum { PREFETCH_DISTANCE = 12, CACHE_LINE = 64 };
+
+static inline void op_prefetch(const struct op *op) {
+    __builtin_prefetch(op, 1);
+}
+
+static inline void op_prefetch_whole(const struct op *op) {
+    for (size_t at = 0; op && at < offsetof(struct op, kernel) + sizeof op->kernel + 2 * (size_t)CACHE_LINE;
+         at += CACHE_LINE)
+        __builtin_prefetch((const char *)op + at);
+}
+
 /* From the first byte touched to just past the last. */
 static inline size_t pitched_span(const struct pitched *side, grtExtent extent) {
     return (extent.depth - 1) * side->slice_pitch + (extent.height - 1) * side->row_pitch + extent.width;

@@ -1,0 +1,11 @@
+graphrt_add_suite(exec GROUPS choice.c visibility.c SOURCES chain.c BACKENDS auto)
+
+if(TARGET graphrt-info)
+  graphrt_add_test(info_self_test COMMAND graphrt-info --self-test BACKENDS auto)
+endif()
+
+find_package(Python3 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND AND TARGET transformerDecode)
+  graphrt_add_test(trace COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check_trace
+                   $<TARGET_FILE:transformerDecode> 3 1 BACKENDS auto NOT_DRIVERS oclgrind)
+endif()
