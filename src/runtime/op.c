@@ -80,7 +80,7 @@ struct op *op_retain(struct op *op) {
 }
 
 static void release_call(struct kernel_call *call) {
-    for (size_t i = 0; call->views && i < call->function->parameter_count; i++)
+    for (size_t i = 0; call->views && i < 2 * call->function->parameter_count; i++)
         if (call->views[i]) clReleaseMemObject(call->views[i]);
     heap_free(call->views);
     if (call->bound) clReleaseKernel(call->bound);

@@ -140,12 +140,17 @@ static grtError_t create_view(struct op *op, size_t index) {
                                rest + (size_t)(allocation->base + allocation->size - location.address)};
     if (needs_constant_view(op, index) && region.size > op->device->constant_memory_bytes)
         region.size = op->device->constant_memory_bytes;
-    if (!call->views) call->views = NEW_ARRAY(cl_mem, call->function->parameter_count);
+    size_t count = call->function->parameter_count;
+    if (!call->views) call->views = NEW_ARRAY(cl_mem, 2 * count);
     if (!call->views) return FAIL_NO_MEMORY();
     cl_int status;
     call->views[index] =
         clCreateSubBuffer(allocation->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
-    return cl_result("clCreateSubBuffer", status);
+    TRY(cl_result("clCreateSubBuffer", status));
+    /* The parents follow the views: NVIDIA's driver crashes if one is released first. */
+    clRetainMemObject(allocation->buffer);
+    call->views[count + index] = allocation->buffer;
+    return grtSuccess;
 }
 
 grtError_t op_finish_call(struct op *op) {
