@@ -55,8 +55,37 @@ grtError_t module_unit(struct module *module, const struct unit **unit) {
     return error;
 }
 
+/* A static variable in a function's body, unless the rest of its specifiers make it constant. */
+static bool declares_static_state(const struct token *token) {
+    if (token->keyword != KEYWORD_STATIC) return false;
+    for (const struct token *before = token - 1; before->kind == TOKEN_NAME; before--)
+        token = before;
+    for (; token->kind == TOKEN_NAME; token++)
+        if (token->keyword == KEYWORD_CONST || token->keyword == KEYWORD_CONSTANT) return false;
+    return true;
+}
+
+/* The twins are a second program, which would have variables of its own. */
+static grtError_t check_stateless(const struct unit *unit) {
+    for (const struct unit_name *name = unit->names.at; name < unit->names.at + unit->names.count; name++) {
+        const struct shape *shape = &name->shape;
+        bool is_constant =
+            shape->space == SPACE_CONSTANT || shape->is_opaque || (shape->is_const && !shape->pointers);
+        if (name->kind == NAME_VARIABLE && !is_constant)
+            return FAIL(grtErrorNotSupported, "a copy would not share the program-scope variable %s",
+                        unit->tokens.at[name->token].text);
+        struct span body = unit->declarations.at[name->declaration].body;
+        for (uint32_t at = body.begin; name->kind == NAME_FUNCTION && at < body.end; at++)
+            if (declares_static_state(&unit->tokens.at[at]))
+                return FAIL(grtErrorNotSupported, "a copy would not share the static variable in line %u",
+                            unit->tokens.at[at].line);
+    }
+    return grtSuccess;
+}
+
 grtError_t module_offset_source(struct module *module, char **text) {
     const struct unit *unit;
     TRY(module_unit(module, &unit));
+    TRY(check_stateless(unit));
     return offset_twins_print(unit, text);
 }

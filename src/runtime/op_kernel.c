@@ -131,11 +131,10 @@ static grtError_t create_view(struct op *op, size_t index) {
     const struct allocation *allocation = location.allocation;
     size_t offset = location_buffer_offset(location), rest = offset % op->device->buffer_alignment;
     if ((rest && !call->needs_offsets) || (op->device->quirks & QUIRK_NO_SUB_BUFFERS))
-        return FAIL(
-            grtErrorNotSupported,
-            "argument %zu of kernel %s points %zu bytes into a buffer, which on this device needs the "
-            "kernel's source: %s",
-            index, op_name(op), offset, error_cause());
+        return FAIL(grtErrorNotSupported,
+                    "argument %zu of kernel %s points %zu bytes into a buffer, which on this device needs a "
+                    "copy of the kernel, made from its source: %s",
+                    index, op_name(op), offset, error_cause());
     cl_buffer_region region = {offset - rest,
                                rest + (size_t)(allocation->base + allocation->size - location.address)};
     if (needs_constant_view(op, index) && region.size > op->device->constant_memory_bytes)

@@ -1,4 +1,4 @@
-graphrt_add_suite(opencl GROUPS imports.c getters.c launches.c SOURCES program.c)
+graphrt_add_suite(opencl GROUPS imports.c getters.c launches.c variables.c SOURCES program.c)
 
 # Oclgrind stands in for the loader, so it has no layers.
 graphrt_add_suite(layer GROUPS launches.c kernels.c transfers.c events.c refusals.c SOURCES program.c enable.c
