@@ -18,6 +18,7 @@ target_sources(graphrt_objects PRIVATE
   kernel/lockstep.c
   kernel/registers.c
   kernel/statements.c
+  kernel/sums.c
   kernel/syntax.c
   kernel/terms.c
   kernel/trace_conditions.c

@@ -4,11 +4,13 @@
 #include "fusion/generate/section.h"
 #include "fusion/generate/table_layout.h"
 #include "fusion/kernel/lockstep.h"
+#include "fusion/kernel/sums.h"
 #include "fusion/kernel/widening.h"
 #include "runtime/module_unit.h"
 #include "source/keywords.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -116,6 +118,29 @@ static void check_arithmetic(struct study *study) {
     }
 }
 
+/* The build log says how wide the driver made each kernel. */
+static grtError_t find_sum_width(struct study *study) {
+    const struct function *function = study->facts->function;
+    cl_program program = function->module->program;
+    size_t bytes;
+    TRY(CL(clGetProgramBuildInfo, program, study->device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes));
+    struct text phrase = {0};
+    text_printf(&phrase, "Kernel \"%s\" was successfully vectorized (", function->name);
+    char *log = phrase.failed ? NULL : NEW_ARRAY(char, bytes + 1);
+    grtError_t error =
+        log ? CL(clGetProgramBuildInfo, program, study->device->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL)
+            : FAIL_NO_MEMORY();
+    const char *found = error == grtSuccess ? strstr(log, text_view(&phrase)) : NULL;
+    if (found) study->facts->sum_width = (uint32_t)strtoul(found + phrase.length, NULL, 10);
+    if (!study->facts->sum_width)
+        sketch_decline(
+            &study->sketch, study->sketch.kernel->declaration->name,
+            "adds up floats in a loop, which this driver reorders in a kernel that it did not vectorise");
+    heap_free(log);
+    text_free(&phrase);
+    return error;
+}
+
 static bool lay_out_record(struct study *study) {
     struct facts *facts = study->facts;
     const struct function *function = facts->function;
@@ -209,11 +234,14 @@ static grtError_t study_kernel(struct study *study) {
     if (!find_needed(study) || !lay_out_record(study)) return FAIL_NO_MEMORY();
     if (!sketch->is_opaque) access_map_trace(&facts->map, sketch);
     check_arithmetic(study);
+    if (!sketch->is_opaque && study->device->quirks & QUIRK_REORDERS_SUMS && sums_check(sketch))
+        TRY(find_sum_width(study));
     for (size_t i = 0; i < kernel->pool_used; i++)
         facts->has_shared |=
             kernel->pool[i].kind == SYNTAX_DEFINE && is_object_in(kernel->pool[i].variable, SPACE_LOCAL);
 
-    facts->is_collective |= facts->has_shared || kernel->body->effects & EFFECT_BARRIER;
+    facts->has_barrier = kernel->body->effects & EFFECT_BARRIER;
+    facts->is_collective |= facts->has_shared || facts->has_barrier;
     facts->needs_block = facts->is_collective || kernel->body->effects & EFFECT_BLOCK_SIZE;
     if (!sketch->reason[0]) study_lockstep(study);
     if (sketch->reason[0] || sketch->out_of_memory) return grtSuccess;

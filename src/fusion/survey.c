@@ -53,6 +53,14 @@ static void estimate(const struct survey *survey, struct work *work, const struc
     work->serial_loss = work->time - work->time / (float)(ways ? ways : 1);
 }
 
+static bool fills_vectors(const struct work *work, const struct ndrange *range) {
+    const struct box *interior = &work->footprint.interior;
+    uint32_t width = work->facts->sum_width;
+    return range->local[0] && range->local[0] % width == 0 &&
+           (work->facts->has_barrier ||
+            (interior->high[0] && (uint32_t)(interior->low[0] | interior->high[0]) % width == 0));
+}
+
 static void look_at_call(const struct survey *survey, struct work *work, const struct kernel_call *call,
                          struct access *accesses) {
     const struct facts *facts = work->facts;
@@ -63,6 +71,9 @@ static void look_at_call(const struct survey *survey, struct work *work, const s
     footprint_evaluate(survey->memo, &facts->map, call, &work->footprint, accesses);
     estimate(survey, work, &call->range);
     if (!facts->map.is_wild) work->reach = REACH_ACCESSES;
+    if (facts->sum_width && !fills_vectors(work, &call->range))
+        work->obstacle = "adds up floats in a loop, which this driver reorders where the block or a bounds "
+                         "check leaves part of a vector";
     if (facts->reason[0]) work->obstacle = facts->reason;
     if (facts->is_rejected) work->obstacle = "did not compile as part of another kernel";
     for (size_t i = 0; facts->is_collective && i < work->access_count; i++)

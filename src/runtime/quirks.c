@@ -94,6 +94,12 @@ const struct quirk_entry quirk_table[] = {
      .platform = "NVIDIA CUDA",
      .why =
          "its compiler saves registers for more work-groups even where one runs alone, unless given a count"},
+    {.flag = QUIRK_REORDERS_SUMS,
+     .name = "reorders-sums",
+     .platform = "Intel(R) OpenCL",
+     .device_version = "(Build ",
+     .why = "it reorders a loop's float sums wherever a work-item runs as scalar code, so only whole vectors "
+            "fuse"},
     {.flag = QUIRK_VECTOR_MATH_DIFFERS,
      .name = "vector-math-differs",
      .platform = "Intel(R) OpenCL",

@@ -24,6 +24,7 @@ enum quirk {
     QUIRK_RECORDED_SAMPLERS_CRASH = 1 << 16,
     QUIRK_ARG_INFO_NEEDS_PARAMETERS = 1 << 17,
     QUIRK_SPARING_REGISTERS = 1 << 18,
+    QUIRK_REORDERS_SUMS = 1 << 19,
 };
 
 /* One observed fault. It applies where every string that is given is part of the device's own. */

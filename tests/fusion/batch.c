@@ -45,10 +45,10 @@ TEST(a_captured_stream_on_separate_arrays_is_one_dispatch) {
 
 /* Too much for Serial, so only the bounds check can part them: each grid reaches into the next piece. */
 TEST(pieces_of_one_array_batch_unless_they_overlap) {
-    int piece = large_count() / 4 + 1;
-    float *y = new_floats(4 * (size_t)piece), *x = new_floats((size_t)piece);
+    int piece = large_count() / 2 + 1;
+    float *y = new_floats(3 * (size_t)piece), *x = new_floats((size_t)piece);
     grtGraphNode_t last = NULL;
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < 3; i++)
         last = add_kernel(graph, last, STEP("saxpy", y + i * piece, x, 0.3F, piece));
     assert_fuses_into(graph, 1);
     add_kernel(graph, last, STEP("saxpy", y + piece - 1, x, 0.7F, piece));
@@ -95,6 +95,16 @@ TEST(reductions_batch) {
     assert_fuses_into(graph, 1);
 }
 
+/* Intel's runtime reorders the sums of the last five rows, so there that node stays as it is. */
+TEST(a_loop_adds_in_the_order_of_the_unfused_kernel) {
+    float *matrix = new_floats((size_t)BLOCK * BLOCK);
+    for (int i = 0; i < 2; i++)
+        add_kernel(graph, NULL, STEP("row_sums", new_floats(BLOCK), matrix, 0.3F, BLOCK));
+    assert_fuses_into(graph, 1);
+    add_kernel(graph, NULL, STEP("row_sums", new_floats(BLOCK), matrix, 0.3F, BLOCK - 3));
+    assert_same_bytes(twins_of(graph));
+}
+
 static void add_patch(int n, int steps) {
     float *arrays[] = {new_floats((size_t)n), new_floats((size_t)n)};
     grtGraphNode_t last = NULL;
@@ -127,5 +137,6 @@ TEST_GROUP(batch, FUSION_CASE(each_node_keeps_its_own_ids),
            FUSION_CASE(pieces_of_one_array_batch_unless_they_overlap),
            FUSION_CASE(modules_with_clashing_names_share_a_dispatch_with_copies_and_fills),
            FUSION_CASE(other_build_options_get_a_dispatch_of_their_own), FUSION_CASE(reductions_batch),
+           FUSION_CASE(a_loop_adds_in_the_order_of_the_unfused_kernel),
            FUSION_CASE(parallel_chains_need_no_more_dispatches_than_steps),
            FUSION_CASE(nothing_moves_past_a_host_node));

@@ -37,6 +37,15 @@ __kernel void matrix_vector(__global float *y, __global const float *x, float a,
     y[row] = sum;
 }
 
+__kernel void row_sums(__global float *y, __global const float *x, float a, int n) {
+    int row = get_global_id(0);
+    if (row >= n) return;
+    float sum = a;
+    for (int column = 0; column < n; column++)
+        sum += x[row * n + column] * x[column];
+    y[row] = sum;
+}
+
 __kernel void scale_rows(__global float *y, __global const float *x, float a, int n) {
     int column = get_global_id(0), row = get_global_id(1);
     if (column < n) y[row * n + column] = y[row * n + column] * a + x[row];

@@ -195,6 +195,11 @@ static void print_unhoisted(struct printer *printer, const struct syntax *declar
     text_add(printer->text, ";\n");
 }
 
+void print_loop_hint(struct printer *printer) {
+    if (printer->keeps_sums)
+        text_add(printer->text, "\n#pragma clang loop vectorize(disable) interleave(disable)\n");
+}
+
 void print_syntax(struct printer *printer, const struct syntax *node) {
     bool has_hoisted = false;
     if (node->kind == SYNTAX_DECLARATION)
@@ -216,6 +221,10 @@ void print_syntax(struct printer *printer, const struct syntax *node) {
         text_add(printer->text, "{ ");
         if (node->first) print_syntax(printer, node->first);
         text_printf(printer->text, "; %s }\n", printer->exit);
+    } else if (node->kind == SYNTAX_FOR || node->kind == SYNTAX_WHILE || node->kind == SYNTAX_DO) {
+        print_tokens(printer, (struct span){node->span.begin, node->token});
+        print_loop_hint(printer);
+        print_rest(printer, node, node->token);
     } else if (has_hoisted) {
         print_unhoisted(printer, node);
     } else {

@@ -13,6 +13,7 @@ struct printer {
     const struct access_map *map;
     struct text *text;
     bool constant_is_global; /* the kernel has __constant parameters, whose memory a chain may write */
+    bool keeps_sums;         /* the author's loops must not be vectorised */
     bool is_split;           /* variables are where their storage says */
     bool inlines_constants;  /* for an array bound that is printed outside its scope */
     uint64_t cached;         /* the pointers whose element is kept in a register */
@@ -25,6 +26,9 @@ bool names_a_member(const struct token *tokens, uint32_t at);
 
 void print_tokens(struct printer *printer, struct span span);
 void print_syntax(struct printer *printer, const struct syntax *node);
+
+/* Comes before each loop of the author's. */
+void print_loop_hint(struct printer *printer);
 
 enum declaring {
     DECLARE_ASSIGNABLE = 1 << 0, /* without const */

@@ -266,11 +266,12 @@ static void print_entry(struct section *section) {
 
 void print_section(struct text *text, const struct sketch *sketch, const bool *needed,
                    const struct facts *facts, bool one_thread) {
-    struct section section = {.printer = {.sketch = sketch, .map = &facts->map, .text = text},
-                              .text = text,
-                              .facts = facts,
-                              .kernel = sketch->kernel,
-                              .one_thread = one_thread};
+    struct section section = {
+        .printer = {.sketch = sketch, .map = &facts->map, .keeps_sums = facts->sum_width != 0, .text = text},
+        .text = text,
+        .facts = facts,
+        .kernel = sketch->kernel,
+        .one_thread = one_thread};
     for (size_t i = 0; i < facts->function->parameter_count; i++)
         section.constant_is_global |= facts->function->parameters[i].kind == PARAMETER_CONSTANT;
     for (size_t i = 0; i < sketch->unit->declarations.count; i++) {

@@ -265,6 +265,7 @@ static void split_loop(struct splitter *splitter, const struct syntax *node) {
     if (is_for) split_statement(splitter, node->first);
     for_the_group(splitter);
     bool steps_once = is_for && test->next->role == ROLE_ONCE;
+    print_loop_hint(splitter->printer);
     add(splitter, "for (int grt_again = 0;; grt_again = 1");
     if (steps_once && test->next->kind != SYNTAX_NOTHING) {
         add(splitter, ", ");

@@ -99,7 +99,8 @@ struct variable {
     struct variable *outer; /* the one declared before, among those in scope */
 
     struct symbol symbol;
-    bool varies; /* between the work-items of a group */
+    bool follows_x; /* it is computed from the id in x */
+    bool varies;    /* between the work-items of a group */
     enum storage storage;
 };
 
@@ -119,6 +120,7 @@ struct syntax {
     bool is_written;   /* an access to memory */
     bool is_irregular; /* likewise: neighbouring work-items touch neither neighbours nor, reading, the same */
     bool is_uniform_count; /* a `for` that every work-item takes equally often, and not just a few times */
+    bool is_short;         /* a `for` of so few passes that any compiler unrolls it */
     enum role role;
 };
 

@@ -14,6 +14,16 @@ static bool is_first_of_group(const struct access_map *map, const struct term *t
 /* Code from CUDA spells the global id and size out. Launches with a global offset are not evaluated. */
 static struct term simplified(const struct access_map *map, struct term term) {
     const struct term *left = &map->terms[term.left], *right = &map->terms[term.right];
+    if (left->kind == TERM_CONSTANT && right->kind == TERM_CONSTANT && term.kind >= TERM_ADD &&
+        term.kind <= TERM_MULTIPLY) {
+        int64_t a = left->constant, b = right->constant,
+                result = term.kind == TERM_ADD        ? a + b
+                         : term.kind == TERM_SUBTRACT ? a - b
+                                                      : a * b;
+        /* An unsigned negative operand would be something else by now. */
+        if (result <= INT32_MAX && result >= -INT32_MAX && a >= 0 && b >= 0)
+            return (struct term){.kind = TERM_CONSTANT, .constant = (int32_t)result};
+    }
     if (term.kind == TERM_MULTIPLY && are(left, TERM_GROUP_COUNT, right, TERM_LOCAL_SIZE))
         return (struct term){.kind = TERM_GLOBAL_SIZE, .constant = left->constant};
     const struct term *id = left->kind == TERM_LOCAL_ID ? left : right;

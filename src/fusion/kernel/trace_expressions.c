@@ -259,7 +259,7 @@ static struct symbol trace_geometry(struct tracer *tracer, struct syntax *call) 
     struct symbol argument = call->first ? trace_expression(tracer, call->first) : unknown_symbol;
     const struct term *dimension = &tracer->map->terms[argument.term];
     tracer->map->asks_beyond_x |= dimension->kind != TERM_CONSTANT || dimension->constant != 0;
-    if (dimension->kind != TERM_CONSTANT || dimension->constant > 2) return result;
+    if (dimension->kind != TERM_CONSTANT || (uint32_t)dimension->constant > 2) return result;
     result.stride =
         call->builtin->kind == BUILTIN_ITEM_ID && !dimension->constant ? STRIDE_UNIT : STRIDE_NONE;
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -347,6 +347,10 @@ static struct symbol trace_literal(struct tracer *tracer, const struct syntax *n
 }
 
 static struct symbol trace_other(struct tracer *tracer, struct syntax *node) {
+    if (syntax_is(tracer->sketch, node, SYNTAX_UNARY, "-"))
+        return combine(tracer, TERM_SUBTRACT,
+                       (struct symbol){.term = constant_term(tracer, 0), .is_signed = true},
+                       trace_expression(tracer, node->first));
     struct symbol result = {0};
     FOR_CHILDREN(child, node)
         result = combine(tracer, TERM_UNKNOWN, result, trace_expression(tracer, child));

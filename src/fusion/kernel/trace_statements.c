@@ -94,6 +94,13 @@ static void check_waiting(struct tracer *tracer, const struct syntax *loop) {
         sketch_decline(tracer->sketch, loop->token, "has a loop that may wait for another work-item");
 }
 
+static bool is_short(const struct access_map *map, const struct loop *loop) {
+    enum { MOST_PASSES = 3 };
+    const struct term *start = &map->terms[loop->start], *bound = &map->terms[loop->bound];
+    return start->kind == TERM_CONSTANT && bound->kind == TERM_CONSTANT &&
+           (int64_t)bound->constant - start->constant <= MOST_PASSES;
+}
+
 /* The compiler unrolls a short loop by itself. */
 static bool is_uniform_count(const struct access_map *map, const struct loop *loop) {
     enum { FEW_PASSES = 8 };
@@ -114,6 +121,7 @@ static void trace_loop(struct tracer *tracer, struct syntax *node) {
     struct loop loop = {.outer = tracer->loop};
     if (node->kind == SYNTAX_FOR) trace_statement(tracer, node->first);
     struct symbol value = start ? trace_counter(tracer, node, start, &loop) : unknown_symbol;
+    node->is_short = start && is_short(map, &loop);
     node->is_uniform_count = start && is_uniform_count(map, &loop);
     if (map->loop_count < MAX_LOOPS) map->loops[tracer->loop = map->loop_count++] = loop;
 
