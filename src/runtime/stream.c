@@ -113,7 +113,9 @@ grtError_t stream_follow_event(struct stream *stream, cl_event event) {
 /* The stream waits for the other queue's marker, or its next command could delay the reading. */
 static grtError_t timestamp_on_clock_queue(struct stream *stream, cl_event after, cl_event *event) {
     if (!stream->clock_queue) TRY(device_create_queue(stream->device, &stream->clock_queue));
-    TRY(CL(clEnqueueMarkerWithWaitList, stream->clock_queue, 1, &after, event));
+    /* NVIDIA gives no time to a marker that has a wait list. */
+    TRY(CL(clEnqueueBarrierWithWaitList, stream->clock_queue, 1, &after, NULL));
+    TRY(CL(clEnqueueMarkerWithWaitList, stream->clock_queue, 0, NULL, event));
     grtError_t error = CL(clFlush, stream->clock_queue);
     if (error == grtSuccess) {
         clRetainEvent(*event);

@@ -137,7 +137,7 @@ TEST(events_are_timed_on_a_queue_without_profiling) {
     assert_grt(grtEventSynchronize(stop));
     assert_all(buffer, 7);
     assert_grt(grtEventElapsedTime(&milliseconds, start, stop));
-    assert_true(milliseconds >= 0);
+    assert_true(milliseconds > 0);
     assert_grt(grtEventDestroy(start));
     assert_grt(grtEventDestroy(stop));
     clReleaseMemObject(buffer);
