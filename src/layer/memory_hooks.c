@@ -4,12 +4,12 @@
 
 /* An object that cannot be watched could later pass for a number, and not be kept alive. */
 static cl_mem watch(cl_mem object, enum watched_kind kind, cl_mem_flags flags, cl_int *status) {
-    unsigned long long capture = cl_call_is_own() ? 0 : capture_newest_id();
     struct watched *record = object ? watched_add(object, kind) : NULL;
-    if (record) {
+    /* The library's own buffers are never temporaries, whoever retains and releases them. */
+    if (record && !cl_call_is_own()) {
         record->facts.flags = flags;
-        record->facts.made_in = capture;
-    } else if (object) {
+        record->facts.made_in = capture_newest_id();
+    } else if (object && !record) {
         BELOW(clReleaseMemObject, object);
         if (status) *status = CL_OUT_OF_HOST_MEMORY;
     }

@@ -195,6 +195,8 @@ TEST(the_library_s_memory_keeps_its_order_as_a_buffer) {
     assert_cl(clEnqueueNDRangeKernel(lane.queue, kernel, 1, &offset, &count, &count, 0, NULL, NULL));
     assert_grt(grtMemsetD32Async(numbers, 4, COUNT, lane.stream));
     assert_cl(clEnqueueNDRangeKernel(lane.queue, kernel, 1, &offset, &count, &count, 0, NULL, NULL));
+    assert_cl(clRetainMemObject(buffer));
+    assert_cl(clReleaseMemObject(buffer));
     assert_grt(grtMemcpyAsync(before, numbers, BYTES, grtMemcpyDefault, lane.stream));
     grtGraphExec_t exec = capture_finish(lane);
     launch_and_wait(exec, lane);
