@@ -128,5 +128,8 @@ struct watched *argument_object(const struct argument *argument) {
     if (argument->kind != ARGUMENT_BYTES || argument->size != sizeof handle) return NULL;
     memcpy(&handle, argument->bytes, sizeof handle);
     struct watched *object = watched_find(handle);
-    return object && object->kind != WATCHED_KERNEL && object->kind != WATCHED_EVENT ? object : NULL;
+    return object && (object->kind == WATCHED_BUFFER || object->kind == WATCHED_IMAGE ||
+                      object->kind == WATCHED_SAMPLER)
+               ? object
+               : NULL;
 }

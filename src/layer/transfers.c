@@ -107,8 +107,8 @@ static grtError_t fill_by_copies(const struct command *command, char *to, size_t
 static grtError_t fill_range(const struct command *command, char *to, size_t size, const char *pattern,
                              size_t period) {
     uint32_t value = 0;
-    while (period > sizeof value && memcmp(pattern, pattern + period / 2, period / 2) == 0)
-        period /= 2;
+    if (period > sizeof value && memcmp(pattern, pattern + sizeof value, period - sizeof value) == 0)
+        period = sizeof value;
     if (period > sizeof value) return fill_by_copies(command, to, size, pattern, period);
     struct op *op;
     memcpy(&value, pattern, period);

@@ -7,7 +7,14 @@
 #include "base/hash_table.h"
 #include "runtime/event.h"
 
-enum watched_kind { WATCHED_KERNEL, WATCHED_BUFFER, WATCHED_IMAGE, WATCHED_SAMPLER, WATCHED_EVENT };
+enum watched_kind {
+    WATCHED_KERNEL,
+    WATCHED_BUFFER,
+    WATCHED_IMAGE,
+    WATCHED_SAMPLER,
+    WATCHED_EVENT,
+    WATCHED_COMMANDS
+};
 
 enum argument_kind {
     ARGUMENT_UNSET,
