@@ -5,6 +5,7 @@ target_sources(graphrt_objects PRIVATE
   device.c
   device_info.c
   event.c
+  folder_aliases.c
   gatekeeper.c
   host_memory.c
   import.c

@@ -5,6 +5,7 @@
 #include "runtime/module_il.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,15 +28,14 @@ static grtError_t read_file(const char *path, struct text *contents) {
 
 /* The folder is made absolute because later builds of this source must find it from any working directory. */
 static grtError_t include_option(const char *path, char **option) {
-    char *absolute = realpath(path, NULL);
-    if (!absolute)
+    char absolute[PATH_MAX];
+    if (!realpath(path, absolute))
         return FAIL(grtErrorOperatingSystem, "cannot find the folder of %s: %s", path, strerror(errno));
     char *last_slash = strrchr(absolute, '/');
     last_slash[last_slash == absolute] = '\0';
     const char *quote = strchr(absolute, ' ') ? "\"" : "";
     struct text text = {0};
     text_printf(&text, "-I %s%s%s", quote, absolute, quote);
-    free(absolute);
     return text_finish(&text, option);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/heap.h"
 #include "base/text.h"
+#include "runtime/folder_aliases.h"
 #include "runtime/module.h"
 
 static grtError_t build_failure(struct device *device, cl_program program, cl_int status) {
@@ -17,11 +18,16 @@ static grtError_t build_failure(struct device *device, cl_program program, cl_in
 
 grtError_t program_build(struct device *device, cl_program program, const char *options) {
     struct text text = {0};
-    char *all_options;
+    struct folder_aliases aliases = {0};
+    grtError_t error = grtSuccess;
+    cl_int status = CL_SUCCESS;
+    if (device->quirks & QUIRK_NO_BLANKS_IN_FOLDERS) error = folder_aliases_open(options, &aliases, &text);
     text_printf(&text, "-cl-kernel-arg-info %s", options ? options : "");
-    TRY(text_finish(&text, &all_options));
-    cl_int status = clBuildProgram(program, 1, &device->id, all_options, NULL, NULL);
-    heap_free(all_options);
+    if (text.failed) error = FAIL_NO_MEMORY();
+    if (error == grtSuccess) status = clBuildProgram(program, 1, &device->id, text_view(&text), NULL, NULL);
+    text_free(&text);
+    folder_aliases_close(&aliases);
+    TRY(error);
     /* signature.c then finds the parameters another way. */
     if (status == CL_BUILD_PROGRAM_FAILURE && (device->quirks & QUIRK_ARG_INFO_NEEDS_PARAMETERS))
         status = clBuildProgram(program, 1, &device->id, options, NULL, NULL);

@@ -25,6 +25,7 @@ enum quirk {
     QUIRK_ARG_INFO_NEEDS_PARAMETERS = 1 << 17,
     QUIRK_SPARING_REGISTERS = 1 << 18,
     QUIRK_REORDERS_SUMS = 1 << 19,
+    QUIRK_NO_BLANKS_IN_FOLDERS = 1 << 20,
 };
 
 /* One observed fault. It applies where every string that is given is part of the device's own. */
