@@ -57,11 +57,12 @@ command_sanitize() {
 
 command_coverage() {
     local directory=$build/checks/coverage
-    provide "${coverage_packages[@]}"
+    provide "${coverage_packages[@]}" oclgrind
+    provide_conda_drivers
     build_suites coverage -DGRAPHRT_COVERAGE=ON
     find "$directory" -name '*.gcda' -delete
-    # Between them these three have every memory model that runs here, and old and new command buffers.
-    run_ctest "$directory" -L '^instrumented$' -E '\.(pocl-[56]\.0|intel|system-pocl\.eager)(\.|$)'
+    # PoCL 7.1 and Oclgrind have both back ends, and both memory models that a CPU can run.
+    run_ctest "$directory" -L '^instrumented$' -E '\.(pocl-[56]\.0|intel|system-.*)(\.|$)'
     gcovr --root . --filter src/ --filter backends/ --exclude src/info/ --gcov-ignore-parse-errors -j "$jobs" \
         --txt - --html-details "$directory/coverage.html" --print-summary --fail-under-line 90 "$directory"
 }
