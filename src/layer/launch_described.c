@@ -62,11 +62,8 @@ static grtError_t locate_buffer(struct stream *stream, struct kernel_call *call,
     TRY(buffer_use(stream, buffer, &use));
     *location = use.start;
     if (use.start.allocation->buffer == buffer) return grtSuccess;
-    if (!call->views) call->views = NEW_ARRAY(cl_mem, call->function->parameter_count);
-    if (!call->views) return FAIL_NO_MEMORY();
     TRY(CL(clRetainMemObject, buffer));
-    call->views[index] = buffer;
-    return grtSuccess;
+    return call_adopt_view(call, index, buffer, use.start.allocation->buffer);
 }
 
 /* The location is the caller's to release, also on failure. */

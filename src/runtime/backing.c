@@ -78,11 +78,13 @@ grtError_t backing_create(struct device *device, bool for_host, size_t size, str
     return error;
 }
 
-grtError_t backing_import(struct device *device, cl_mem buffer, size_t size, struct backing *backing) {
-    *backing = (struct backing){.kind = BACKING_RESERVED, .device = device, .size = size};
+grtError_t backing_import(struct device *device, cl_mem buffer, const struct buffer_place *place,
+                          struct backing *backing) {
+    *backing = (struct backing){.kind = BACKING_RESERVED, .device = device, .size = place->size + 1};
     TRY(map_pages(backing, PROT_NONE, MAP_NORESERVE));
     backing->buffer = buffer;
     clRetainMemObject(buffer);
+    if (place->whole != buffer) clRetainMemObject(backing->parent = place->whole);
     return grtSuccess;
 }
 
@@ -95,5 +97,6 @@ void backing_destroy(struct backing *backing) {
     if (backing->base && (backing->kind == BACKING_RESERVED || backing->kind == BACKING_PAGEABLE))
         munmap(backing->base, backing->size);
     if (backing->buffer) clReleaseMemObject(backing->buffer);
+    if (backing->parent) clReleaseMemObject(backing->parent);
     if (backing->svm) clSVMFree(backing->device->context, backing->svm);
 }

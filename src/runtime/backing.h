@@ -22,12 +22,14 @@ struct backing {
     char *base; /* aligned */
     size_t size;
     cl_mem buffer;
-    void *svm; /* as the driver gave it, at or before base */
+    cl_mem parent; /* of an imported sub-buffer; it is released last */
+    void *svm;     /* as the driver gave it, at or before base */
 };
 
 grtError_t backing_create(struct device *device, bool for_host, size_t size, struct backing *backing);
-/* Retains `buffer`, and reserves `size` addresses for it. */
-grtError_t backing_import(struct device *device, cl_mem buffer, size_t size, struct backing *backing);
+/* Retains `buffer`, and reserves addresses for it and its end. */
+grtError_t backing_import(struct device *device, cl_mem buffer, const struct buffer_place *place,
+                          struct backing *backing);
 /* Accepts one that is half made. */
 void backing_destroy(struct backing *backing);
 

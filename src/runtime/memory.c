@@ -182,7 +182,7 @@ static grtError_t adopt_buffer(struct allocation *allocation, cl_mem buffer) {
     struct buffer_place place;
     TRY(buffer_place_of(buffer, &place));
     allocation->size = place.size;
-    TRY(backing_import(allocation->device, buffer, place.size + 1, &backing));
+    TRY(backing_import(allocation->device, buffer, &place, &backing));
     TRY(place_in_new_block(allocation, &backing, false));
     allocation->buffer = place.whole;
     allocation->buffer_offset = place.origin;

@@ -111,6 +111,8 @@ struct op *op_create(enum op_kind kind, struct device *device);
 struct op *op_create_call(struct function *function, const struct ndrange *range);
 /* Call once the arguments are stored: finds a way to pass pointers into the middle of a buffer. */
 grtError_t op_finish_call(struct op *op);
+/* Binds an argument to a sub-buffer of `parent`. Takes over the view, also on failure. */
+grtError_t call_adopt_view(struct kernel_call *call, size_t index, cl_mem view, cl_mem parent);
 /* A reference to the one empty op. */
 struct op *op_empty(void);
 

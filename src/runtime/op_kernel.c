@@ -124,6 +124,20 @@ static bool needs_constant_view(const struct op *op, size_t index) {
            !(op->device->quirks & QUIRK_NO_SUB_BUFFERS);
 }
 
+grtError_t call_adopt_view(struct kernel_call *call, size_t index, cl_mem view, cl_mem parent) {
+    size_t count = call->function->parameter_count;
+    if (!call->views) call->views = NEW_ARRAY(cl_mem, 2 * count);
+    if (!call->views) {
+        clReleaseMemObject(view);
+        return FAIL_NO_MEMORY();
+    }
+    /* The parents follow the views: NVIDIA's driver crashes if one is released first. */
+    clRetainMemObject(parent);
+    call->views[index] = view;
+    call->views[count + index] = parent;
+    return grtSuccess;
+}
+
 /* The view starts at an aligned origin. The offset variant adds the rest. */
 static grtError_t create_view(struct op *op, size_t index) {
     struct kernel_call *call = &op->kernel;
@@ -139,17 +153,10 @@ static grtError_t create_view(struct op *op, size_t index) {
                                rest + (size_t)(allocation->base + allocation->size - location.address)};
     if (needs_constant_view(op, index) && region.size > op->device->constant_memory_bytes)
         region.size = op->device->constant_memory_bytes;
-    size_t count = call->function->parameter_count;
-    if (!call->views) call->views = NEW_ARRAY(cl_mem, 2 * count);
-    if (!call->views) return FAIL_NO_MEMORY();
     cl_int status;
-    call->views[index] =
-        clCreateSubBuffer(allocation->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+    cl_mem view = clCreateSubBuffer(allocation->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
     TRY(cl_result("clCreateSubBuffer", status));
-    /* The parents follow the views: NVIDIA's driver crashes if one is released first. */
-    clRetainMemObject(allocation->buffer);
-    call->views[count + index] = allocation->buffer;
-    return grtSuccess;
+    return call_adopt_view(call, index, view, allocation->buffer);
 }
 
 grtError_t op_finish_call(struct op *op) {
