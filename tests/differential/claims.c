@@ -52,8 +52,8 @@ static void write_form(struct random *random, FILE *to, const char *form, unsign
         "for (@T j = i & 15; j < n; j += 3) { @T i = j; @S }",
         "for (int j = 0; j <= 2; j++) { if @C continue; TOUCH(i * 3 + j); }",
         "for (@T j = get_global_id(0); j < n; j += get_global_size(0)) { TOUCH(j); }",
-        "for (@T j = get_global_id(0); j < n; j += get_global_size(0)) { @T k = j - i; { @T i = j; @S } if "
-        "@C TOUCH(k); }",
+        ("for (@T j = get_global_id(0); j < n; j += get_global_size(0)) { @T k = j - i; { @T i = j; @S } if "
+         "@C TOUCH(k); }"),
         "for (@T i = get_global_id(0); i < n; i += get_global_size(0)) { @S }",
         "switch (i & 1) { case 0: if @C break; default: { @S } }"};
     for (; *form; form++) {
