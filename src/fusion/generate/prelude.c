@@ -31,8 +31,10 @@ static const char types[] =
     "#endif\n"
     "}\n";
 
+/* They give an int, which the caller widens. Intel's compiler would otherwise lose track of `int i = ...`
+ * before it inlines them, and take x[i - 1] for a gather. */
 static const char work_item_functions[] =
-    "#define GRT_ASK(name, x, y, z, beyond) GRT_INLINE size_t grt_##name(grt_item it, uint d) { \\\n"
+    "#define GRT_ASK(name, x, y, z, beyond) GRT_INLINE int grt_##name(grt_item it, uint d) { \\\n"
     "    return d == 0 ? (x) : d == 1 ? (y) : d == 2 ? (z) : beyond; }\n"
     "GRT_ASK(get_global_id, it.x, it.y, it.z, 0)\n"
     "GRT_ASK(get_local_id, it.local_x, it.local_y, it.local_z, 0)\n"
@@ -43,10 +45,10 @@ static const char work_item_functions[] =
     "GRT_ASK(get_num_groups, it.width / it.block_x, it.height / it.block_y, it.depth / it.block_z, 1)\n"
     "GRT_ASK(get_global_offset, it.offset_x, it.offset_y, it.offset_z, 0)\n"
     "GRT_INLINE uint grt_get_work_dim(grt_item it) { return it.dims; }\n"
-    "GRT_INLINE size_t grt_get_local_linear_id(grt_item it) {\n"
+    "GRT_INLINE int grt_get_local_linear_id(grt_item it) {\n"
     "    return (it.local_z * it.block_y + it.local_y) * it.block_x + it.local_x;\n"
     "}\n"
-    "GRT_INLINE size_t grt_get_global_linear_id(grt_item it) {\n"
+    "GRT_INLINE int grt_get_global_linear_id(grt_item it) {\n"
     "    return ((it.z - it.offset_z) * it.height + it.y - it.offset_y) * it.width + it.x - it.offset_x;\n"
     "}\n";
 
@@ -108,11 +110,14 @@ static const char one_thread_loops[] =
     "                   (int)z >= launch->low_z && (int)z < launch->high_z;\n"
     "    row.inner_begin = is_inner ? clamp(launch->low_x - (int)x, 0, row.end) : row.end;\n"
     "    row.inner_end = clamp(launch->high_x - (int)x, row.inner_begin, row.end);\n"
+    "    row.inner_begin += row.first.x; row.inner_end += row.first.x; row.end += row.first.x;\n"
     "    return row;\n"
     "}\n"
     "GRT_INLINE grt_item grt_along(grt_item it, int x, int inside) {\n"
     "    it.inside = inside;\n"
-    "    return grt_moved(it, x, 0, 0);\n"
+    "    it.local_x += x - it.x;\n"
+    "    it.x = x;\n"
+    "    return it;\n"
     "}\n"
     "GRT_INLINE grt_item grt_stretch(grt_item it, int x, int count) {\n"
     "    it.span_x = count; it.span_y = it.span_z = 1;\n"

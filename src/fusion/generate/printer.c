@@ -152,12 +152,15 @@ static void print_call(struct printer *printer, const struct syntax *call) {
         text_add(printer->text, ") ");
     } else if (asks_geometry || (call->callee && call->callee->body->effects & EFFECT_GEOMETRY)) {
         print_tokens(printer, (struct span){call->span.begin, call->token});
+        const char *name = printer->sketch->tokens[call->token].text;
         if (asks_geometry)
-            text_printf(printer->text, "grt_%s", printer->sketch->tokens[call->token].text);
+            text_printf(printer->text, "(%sgrt_%s", strcmp(name, "get_work_dim") == 0 ? "" : "(size_t)",
+                        name);
         else
             print_token(printer, call->token);
         text_add(printer->text, call->first ? "(grt_it, " : "(grt_it");
         print_rest(printer, call, call->token + 2);
+        if (asks_geometry) text_add(printer->text, ") ");
     } else {
         print_rest(printer, call, call->span.begin);
     }

@@ -168,7 +168,7 @@ static void print_rows(struct section *section) {
                 section->facts->needs_block);
     if (section->facts->map.interior_count) {
         text_printf(section->text,
-                    "for (int grt_begin = 0, grt_end = grt_run.inner_begin;; "
+                    "for (int grt_begin = grt_run.first.x, grt_end = grt_run.inner_begin;; "
                     "grt_begin = grt_run.inner_end, grt_end = grt_run.end) {\n"
                     "%sfor (int grt_x = grt_begin; grt_x < grt_end; grt_x++) ",
                     hint);
