@@ -82,7 +82,7 @@ struct way scope_begin(struct scope *scope, struct stream *stream);
 void scope_end(struct scope *scope, struct stream *stream);
 
 static inline struct route *scope_route(struct scope *scope, struct way way) {
-    return way.fused ? &scope->fused->route : &scope->plain;
+    return way.fused && scope->fused ? &scope->fused->route : &scope->plain;
 }
 
 /* The steps of scope->plan that a step of the way's plan stands for. *pass is NULL unless they were fused. */

@@ -42,7 +42,7 @@ static struct {
     const char *name;
     enum role role;
     int arity;
-    entry_point *wrapper, *_Atomic real;
+    entry_point *wrapper, *real;
 } calls[] = {LOADER_CALLS(LOADER_ENTRY) EXTENSION_CALLS(EXTENSION_ENTRY)};
 
 static atomic_size_t counts[CALL_COUNT];
@@ -129,14 +129,15 @@ static word forward(enum call call, const word *w) {
         return (word)create_or_reuse_program((cl_context)w[0], *(const char **)w[2], (cl_int *)w[4]);
     if (reuses_programs && call == clBuildProgram_index)
         return (word)build_once((cl_program)w[0], (cl_uint)w[1], (cl_device_id *)w[2], (const char *)w[3]);
-    return calls[call].real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12],
-                            w[13], w[14], w[15]);
+    entry_point *real = __atomic_load_n(&calls[call].real, __ATOMIC_RELAXED);
+    return real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13], w[14],
+                w[15]);
 }
 
 static word wrap_extension(const char *name, word real) {
     for (int call = 0; real && call < CALL_COUNT; call++) {
         if (strcmp(calls[call].name, name) != 0) continue;
-        calls[call].real = (entry_point *)real;
+        __atomic_store_n(&calls[call].real, (entry_point *)real, __ATOMIC_RELAXED);
         return (word)calls[call].wrapper;
     }
     return real;
