@@ -32,7 +32,8 @@ static void evaluate(const struct facts *facts, struct function *function, size_
         .function = function, .range = ranges[noise % COUNT_OF(ranges)], .arguments = (unsigned char *)slots};
     struct footprint footprint;
     struct access accesses[MAX_POINTERS];
-    footprint_evaluate(&facts->map, &call, &footprint, accesses);
+    struct footprint_memo memo = {0};
+    footprint_evaluate(&memo, &facts->map, &call, &footprint, accesses);
     for (size_t axis = 0; axis < 3; axis++)
         EXPECT(footprint.live[axis] >= 0 && (size_t)footprint.live[axis] <= call.range.global[axis]);
     for (size_t i = 0; i < facts->map.pointer_count; i++)
