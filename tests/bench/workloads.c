@@ -35,7 +35,8 @@ const struct workload workloads[] = {
     {"conjugate-gradient", measure_race, job_solver, CAPTURED, {SOLVER_DEFAULT_SIDE, 0},
      .times_compilation = true},
     {"opencl-jacobi", measure_captured_jacobi, .extent = {JACOBI_DEFAULT_SIDE, JACOBI_SWEEPS}, .smoke = {5, 4}},
-    {"clblast-network", measure_captured_network, .extent = {NETWORK_DEFAULT_WIDTH, NETWORK_DEFAULT_LAYERS}},
+    {"clblast-network", measure_captured_network, .extent = {32, NETWORK_DEFAULT_LAYERS}, .factors = {2, 1},
+     .last = 128},
     {"layer-cost", measure_layer_cost, .extent = {4, 50}, .smoke = {5, 4}},
 
     {"fragments-sweep", measure_race, job_pieces, INDEPENDENT, {1 << 24, 1}, .factors = {1, 16}, .last = 65536,
