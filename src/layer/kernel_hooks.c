@@ -2,6 +2,7 @@
 #include "layer/command.h"
 #include "layer/launch.h"
 #include "layer/watched.h"
+#include "runtime/known_binaries.h"
 
 static cl_int CL_API_CALL retain_kernel(cl_kernel kernel) {
     watched_retain(kernel);
@@ -79,6 +80,14 @@ static cl_int CL_API_CALL set_exec_info(cl_kernel kernel, cl_kernel_exec_info wh
     return status;
 }
 
+static cl_int CL_API_CALL get_program_info(cl_program program, cl_program_info what, size_t room, void *value,
+                                           size_t *bytes) {
+    cl_int status = BELOW(clGetProgramInfo, program, what, room, value, bytes);
+    if (status == CL_SUCCESS && what == CL_PROGRAM_BINARIES && value && !cl_call_is_own())
+        binary_note(program, *(unsigned char **)value);
+    return status;
+}
+
 static grtError_t capture_launch(const struct command *command, const struct opencl_launch *launch) {
     struct op *op;
     TRY(launch_to_keep(command->stream, launch, &op));
@@ -104,6 +113,7 @@ static cl_int CL_API_CALL enqueue_task(cl_command_queue queue, cl_kernel kernel,
 }
 
 void hook_kernels(cl_icd_dispatch *table) {
+    table->clGetProgramInfo = get_program_info;
     table->clCreateKernel = create_kernel;
     table->clCloneKernel = clone_kernel;
     table->clCreateKernelsInProgram = create_kernels;

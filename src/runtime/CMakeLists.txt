@@ -9,6 +9,7 @@ target_sources(graphrt_objects PRIVATE
   gatekeeper.c
   host_memory.c
   import.c
+  known_binaries.c
   loan.c
   macro_probe.c
   memory.c

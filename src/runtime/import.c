@@ -1,5 +1,6 @@
 #include "runtime/import.h"
 
+#include "runtime/known_binaries.h"
 #include "runtime/loan.h"
 
 enum { MOST_DEVICES = 256 };
@@ -101,27 +102,9 @@ grtError_t borrow_copy_of(struct device *device, const void *bytes, size_t size,
     return error;
 }
 
-/* The build options for `id`, or for NULL the source. */
-static cl_int read_text(cl_program program, cl_device_id id, size_t room, char *text, size_t *bytes) {
-    return id ? clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_OPTIONS, room, text, bytes)
-              : clGetProgramInfo(program, CL_PROGRAM_SOURCE, room, text, bytes);
-}
-
-/* The caller frees the text, also on failure. */
-static grtError_t program_text(cl_program program, cl_device_id id, char **text) {
-    const char *call = id ? "clGetProgramBuildInfo" : "clGetProgramInfo";
-    size_t bytes = 0;
-    TRY(cl_result(call, read_text(program, id, 0, NULL, &bytes)));
-    *text = NEW_ARRAY(char, bytes + 1);
-    if (!*text) return FAIL_NO_MEMORY();
-    return bytes ? cl_result(call, read_text(program, id, bytes, *text, NULL)) : grtSuccess;
-}
-
-/* Programs that were linked, or made from binaries or IL, have an empty source. */
 static grtError_t adopt_program(struct device *device, cl_program program, struct module **module) {
     char *source = NULL, *options = NULL;
-    grtError_t error = program_text(program, NULL, &source);
-    if (error == grtSuccess) error = program_text(program, device->id, &options);
+    grtError_t error = program_origin(program, device->id, &source, &options);
     if (error == grtSuccess) error = CL(clRetainProgram, program);
     if (error == grtSuccess) error = module_adopt(device, program, *source ? source : NULL, options, module);
     heap_free(source);

@@ -237,6 +237,9 @@ static size_t dispatches_of_fragments(cl_program program) {
 TEST(kernels_with_source_are_fused) {
     assert_int_equal(dispatches_of_fragments(own_binary_program()), 32);
     assert_in_range(dispatches_of_fragments(own_program()), 1, 8);
+    cl_program saved = saved_binary_program();
+    assert_in_range(dispatches_of_fragments(saved), 1, 8);
+    clReleaseProgram(saved);
 }
 
 TEST_GROUP(kernels, cmocka_unit_test(only_the_capturing_queue_is_captured),

@@ -1,5 +1,6 @@
 #include "program.h"
 
+#include <CL/cl_icd.h>
 #include <stdlib.h>
 
 bool layer_is_on;
@@ -54,19 +55,31 @@ cl_program own_program(void) {
     return program;
 }
 
-cl_program own_binary_program(void) {
-    static cl_program program;
-    if (program) return program;
+typedef cl_int program_query(cl_program, cl_program_info, size_t, void *, size_t *);
+
+static cl_program from_binary(program_query *query) {
     size_t bytes;
     cl_device_id id = own_device();
     assert_cl(clGetProgramInfo(own_program(), CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL));
     unsigned char *binary = malloc(bytes);
-    assert_cl(clGetProgramInfo(own_program(), CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
-    program =
+    assert_cl(query(own_program(), CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
+    cl_program program =
         clCreateProgramWithBinary(own_context(), 1, &id, &bytes, (const unsigned char **)&binary, NULL, NULL);
     free(binary);
     assert_cl(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
     return program;
+}
+
+cl_program own_binary_program(void) {
+    static cl_program program;
+    if (!program)
+        program = from_binary(layer_is_on ? (*(cl_icd_dispatch **)own_program())->clGetProgramInfo
+                                          : clGetProgramInfo);
+    return program;
+}
+
+cl_program saved_binary_program(void) {
+    return from_binary(clGetProgramInfo);
 }
 
 struct lane lane_open(cl_command_queue_properties properties) {

@@ -18,8 +18,10 @@ cl_device_id own_device(void);
 cl_context own_context(void);
 /* Built with an option that its source needs, and without argument information. program.c has the kernels. */
 cl_program own_program(void);
-/* The same program, made from its binary. */
+/* The same program, made from a binary that the layer did not see. */
 cl_program own_binary_program(void);
+/* A new one, for the caller to release, from a binary that was saved through the layer. */
+cl_program saved_binary_program(void);
 
 /* A queue, and its stream. */
 struct lane {
