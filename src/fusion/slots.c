@@ -73,7 +73,8 @@ static bool add_member(struct job *job, uint32_t member) {
     return true;
 }
 
-/* Every access to an array with a slot must go through the slot, and be to the whole element. */
+/* Every access to an array with a slot must go through the slot, and be to the whole element. A node
+ * that names it twice would show the compiler that two values are one, which can change what it contracts. */
 static bool describe_form(struct job *job, const struct work *work, struct cached_form *form) {
     const struct registers *registers = &work->facts->registers;
     uint32_t needed = 0, touched = 0;
@@ -84,7 +85,7 @@ static bool describe_form(struct job *job, const struct work *work, struct cache
             const struct array *array = &job->arrays[a];
             if (!extents_overlap(array->extent, access->extent)) continue;
             if (!same_pattern(&array->pattern, &access->pattern) || access->pattern.is_lapped ||
-                access->pattern.step[0] != registers->bytes[i] ||
+                touched >> a & 1 || access->pattern.step[0] != registers->bytes[i] ||
                 strcmp(registers->types[i], job->dispatch->shape.slot_types[array->slot]) != 0)
                 return false;
             form->slots[i] = array->slot;

@@ -33,8 +33,55 @@ static bool always_overwrites(const struct sketch *sketch, const struct syntax *
     return true;
 }
 
+/* A bit for each pointer, and a last one for all other memory. */
+struct traffic {
+    const struct token *tokens;
+    const struct routine *kernel;
+    const struct access_map *map;
+    uint64_t touched, stored;
+    uint64_t unsure;   /* touched, and since then another pointer was written */
+    uint64_t observed; /* stored, and since then another pointer was used */
+    bool relies_on_aliasing;
+};
+
+static void note_access(struct traffic *traffic, const struct syntax *node, bool reads, bool writes) {
+    size_t pointer = 0;
+    while (pointer < traffic->map->pointer_count &&
+           !(node->kind == SYNTAX_INDEX && node->first->kind == SYNTAX_VARIABLE &&
+             node->first->variable == &traffic->kernel->variables[traffic->map->pointers[pointer]]))
+        pointer++;
+    uint64_t bit = (uint64_t)1 << pointer;
+    traffic->relies_on_aliasing |= (reads && traffic->unsure & bit) || (writes && traffic->observed & bit);
+    traffic->observed |= traffic->stored & ~bit;
+    if (writes) traffic->unsure |= traffic->touched & ~bit;
+    if (writes) traffic->stored |= bit;
+    traffic->touched |= bit;
+}
+
+/* In the original, a value is loaded again, and an overwritten store is kept, wherever another pointer may be
+ * the same. Without memory a compiler would drop both, and might then contract a product that it did not. */
+static void follow_traffic(struct traffic *traffic, const struct syntax *node) {
+    bool is_store = node->kind == SYNTAX_ASSIGN && !node->variable;
+    const struct syntax *place = is_store ? node->first : node;
+    while (is_store && place->kind == SYNTAX_MEMBER)
+        place = place->first;
+    FOR_CHILDREN(child, place)
+        follow_traffic(traffic, child);
+    if (is_store && node->first->next) follow_traffic(traffic, node->first->next);
+    if (node->kind >= SYNTAX_FOR && node->kind <= SYNTAX_DO)
+        traffic->relies_on_aliasing |= (node->effects & EFFECT_STORE) != 0;
+    if (is_store || node->kind == SYNTAX_INDEX || node->kind == SYNTAX_FOLLOW)
+        note_access(traffic, place, !is_store || !token_is(&traffic->tokens[node->token], "="), is_store);
+    else if (node->callee ? node->callee->body->effects & (EFFECT_LOAD | EFFECT_STORE)
+                          : node->builtin && node->builtin->pointer)
+        note_access(traffic, node, true, node->effects & EFFECT_STORE);
+}
+
 void registers_find(struct registers *registers, const struct access_map *map, const struct sketch *sketch) {
     const struct routine *kernel = sketch->kernel;
+    struct traffic traffic = {.tokens = sketch->tokens, .kernel = kernel, .map = map};
+    follow_traffic(&traffic, kernel->body);
+    if (traffic.relies_on_aliasing || kernel->has_goto) return;
     for (size_t i = 0; i < map->pointer_count; i++) {
         const struct variable *pointer = &kernel->variables[map->pointers[i]];
         const struct type_info *type = &pointer->type;
@@ -44,7 +91,7 @@ void registers_find(struct registers *registers, const struct access_map *map, c
         snprintf(registers->types[i], sizeof registers->types[i], "%s", type->name);
         registers->bytes[i] = (uint8_t)type->size;
         bool overwrites = false;
-        if (!kernel->has_goto) always_overwrites(sketch, kernel->body, pointer, &overwrites);
+        always_overwrites(sketch, kernel->body, pointer, &overwrites);
         registers->overwritten |= (uint64_t)overwrites << i;
     }
 }
