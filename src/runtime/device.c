@@ -100,7 +100,21 @@ static grtError_t start_runtime(void) {
     return error;
 }
 
-grtError_t device_create_queue(const struct device *device, cl_command_queue *queue) {
+static pthread_mutex_t spares_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void device_return_queue(struct device *device, cl_command_queue queue) {
+    if (!queue) return;
+    pthread_mutex_lock(&spares_lock);
+    bool kept = (device->quirks & QUIRK_QUEUE_USED_AFTER_RELEASE) && ARRAY_PUSH(device->spare_queues, queue);
+    pthread_mutex_unlock(&spares_lock);
+    if (!kept) clReleaseCommandQueue(queue);
+}
+
+grtError_t device_create_queue(struct device *device, cl_command_queue *queue) {
+    pthread_mutex_lock(&spares_lock);
+    *queue = device->spare_queues.count ? device->spare_queues.at[--device->spare_queues.count] : NULL;
+    pthread_mutex_unlock(&spares_lock);
+    if (*queue) return grtSuccess;
     cl_int status;
     *queue = clCreateCommandQueue(device->context, device->id, QUEUE_PROPERTIES, &status);
     return cl_result("clCreateCommandQueue", status);

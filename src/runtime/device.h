@@ -2,6 +2,7 @@
 #ifndef GRT_RUNTIME_DEVICE_H
 #define GRT_RUNTIME_DEVICE_H
 
+#include "base/heap.h"
 #include "runtime/opencl.h"
 #include "runtime/quirks.h"
 
@@ -45,6 +46,7 @@ struct device {
     atomic_bool is_open;
     cl_context context; /* shared by the devices of a platform */
     enum memory_model memory_model;
+    ARRAY(cl_command_queue) spare_queues; /* private */
     cl_command_queue service_queue; /* for the library's own short work; holds nothing that waits on users */
     bool shares_context;            /* with other devices */
 
@@ -72,6 +74,8 @@ grtError_t device_describe(cl_device_id id, struct device *device);
 /* Every queue of the library's has these, so that one recording suits them all. Profiling costs nothing
  * until a command is asked for its event. */
 #define QUEUE_PROPERTIES ((cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE)
-grtError_t device_create_queue(const struct device *device, cl_command_queue *queue);
+grtError_t device_create_queue(struct device *device, cl_command_queue *queue);
+/* Takes back an idle queue of device_create_queue's that the program has never seen. Accepts NULL. */
+void device_return_queue(struct device *device, cl_command_queue queue);
 
 #endif

@@ -100,9 +100,12 @@ void stream_release(struct stream *stream) {
     for (size_t i = 0; i < stream->marks.count; i++)
         clReleaseEvent(stream->marks.at[i].event);
     ARRAY_FREE(stream->marks);
-    if (stream->clock_queue) clReleaseCommandQueue(stream->clock_queue);
+    device_return_queue(stream->device, stream->clock_queue);
     if (stream->unordered_queue) clReleaseCommandQueue(stream->unordered_queue);
-    if (stream->queue) clReleaseCommandQueue(stream->queue);
+    if (stream->queue && stream->exposed)
+        clReleaseCommandQueue(stream->queue);
+    else
+        device_return_queue(stream->device, stream->queue);
     pthread_mutex_destroy(&stream->submitting);
     pthread_mutex_destroy(&stream->lock);
     heap_free(stream);
