@@ -31,11 +31,13 @@
     X(clEnqueueSVMUnmap, ENQUEUES, 5) \
     X(clEnqueueUnmapMemObject, ENQUEUES, 6) \
     X(clEnqueueWriteBuffer, ENQUEUES, 9) \
+    X(clEnqueueWriteBufferRect, ENQUEUES, 14) \
     X(clFinish, PLAIN, 1) \
     X(clFlush, PLAIN, 1) \
     X(clGetCommandQueueInfo, PLAIN, 5) \
     X(clGetContextInfo, PLAIN, 5) \
     X(clGetDeviceIDs, PLAIN, 5) \
+    X(clGetDeviceInfo, PLAIN, 5) \
     X(clGetEventInfo, PLAIN, 5) \
     X(clGetEventProfilingInfo, PLAIN, 5) \
     X(clGetExtensionFunctionAddressForPlatform, LOOKS_UP, 2) \
@@ -50,12 +52,14 @@
     X(clReleaseCommandQueue, RELEASES, 1) \
     X(clReleaseContext, RELEASES, 1) \
     X(clReleaseEvent, RELEASES, 1) \
+    X(clReleaseKernel, RELEASES, 1) \
     X(clReleaseMemObject, RELEASES, 1) \
     X(clReleaseProgram, RELEASES, 1) \
     X(clReleaseSampler, RELEASES, 1) \
     X(clRetainCommandQueue, RETAINS, 1) \
     X(clRetainContext, RETAINS, 1) \
     X(clRetainEvent, RETAINS, 1) \
+    X(clRetainKernel, RETAINS, 1) \
     X(clRetainMemObject, RETAINS, 1) \
     X(clRetainProgram, RETAINS, 1) \
     X(clRetainSampler, RETAINS, 1) \
