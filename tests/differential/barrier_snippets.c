@@ -51,7 +51,7 @@ static const struct snippet cooperative[] = {
           "local float tile[$Y][$X + 1];\nint x = get_local_id(0), y = get_local_id(1);\n"
           "int i = get_global_id(1) * w + get_global_id(0);\ntile[y][x] = in[i];\n" BARRIER
           "out[i] = tile[$Y - 1 - y][(x + 1) % $X] + 0.5f * tile[y][x];\n"),
-    INDEX(COOPERATIVE, NEEDS_EXACT_GRID | NEEDS_GLOBAL_EXCHANGE, 1,
+    INDEX(COOPERATIVE, NEEDS_EXACT_GRID | NEEDS_SOUND_COMPILER, 1,
           IDS
           "out[i] = in[i] * 0.7f;\nbarrier(CLK_GLOBAL_MEM_FENCE);\nfloat other = out[i - l + ($B - 1 - l)];\n"
           "barrier(CLK_GLOBAL_MEM_FENCE);\nout[i] += other;\n"),
@@ -100,22 +100,22 @@ static const struct snippet statements[] = {
     STATEMENT(COOPERATIVE, NESTS,
               "{\n`const ~`float before = `a~a * b~s`;\n`const ~`int place = `j~l + u~m~u`;\n$S$Sa = 0.5f * "
               "(a + clamp(before, -1.0f, 1.0f)) + place % 3 / 8.0f;\n}"),
-    STATEMENT(DEVIOUS, NESTS | NEEDS_BRANCHED_BARRIERS,
+    STATEMENT(DEVIOUS, NESTS | NEEDS_SOUND_COMPILER,
               "if (`u & 1~get_group_id(0) & 1~s > 0.3f~i / $B % 2 < 5`) {\n$S$S}`~ else {\n$S}`"),
-    STATEMENT(DEVIOUS, NESTS | NEEDS_BRANCHED_BARRIERS,
+    STATEMENT(DEVIOUS, NESTS | NEEDS_SOUND_COMPILER,
               "for (int k = 0, last = " PASSES
               "; k < last; k++) {\n$S`if (u == 2) break;~if (u & 1) continue;~`\n$S}"),
-    STATEMENT(DEVIOUS, NESTS | NEEDS_BRANCHED_BARRIERS,
+    STATEMENT(DEVIOUS, NESTS | NEEDS_SOUND_COMPILER,
               "{\nint k = " PASSES
               ";\n`while (k--) {\n$Sif (u == 3) continue;\n$S}~do {\n$Sif (u == 3) continue;\n$S} while (--k "
               "> 0);~for (;;) {\n$Sif (k-- == 0) break;\n$S}`\n}"),
-    STATEMENT(DEVIOUS, NESTS | NEEDS_BRANCHED_BARRIERS,
+    STATEMENT(DEVIOUS, NESTS | NEEDS_SOUND_COMPILER,
               "for (int k = l`~, other = j`; k < 2 * $B; k += $B`~, m++`) {\n$Sj += k % 3;\n}"),
-    STATEMENT(DEVIOUS, NESTS | NEEDS_BRANCHED_BARRIERS,
+    STATEMENT(DEVIOUS, NESTS | NEEDS_SOUND_COMPILER,
               "switch (u) {\ncase 1: {\n$S} `break;~`\ndefault: {\n$S}\n}"),
-    STATEMENT(DEVIOUS, NEEDS_BRANCHED_BARRIERS,
+    STATEMENT(DEVIOUS, NEEDS_SOUND_COMPILER,
               "if (u == 4 && get_group_id(0) % 2) `return;~{ if (i < n) out[i] = a; return; }`"),
-    STATEMENT(DEVIOUS, NEEDS_BRANCHED_BARRIERS,
+    STATEMENT(DEVIOUS, NEEDS_SOUND_COMPILER,
               "`blend(cells, l, &a, u % 3)~blend(cells, l, t + 1, 1)~b = u > 2 ? trade(cells, l, a, 0) : b~"
               "u > 1 && (a = trade(cells, l, b, 1))`;"),
     STATEMENT(DEVIOUS, NESTS, "{\nfloat outer = a;\n{\nfloat a = -outer, s = 0.75f;\n$Sb = a * s;\n}\n}"),

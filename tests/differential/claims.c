@@ -146,7 +146,7 @@ static const char *judge(const struct facts *facts, struct launch launch, const 
     footprint_evaluate(&memo, &facts->map, &call, &footprint, &access);
     *is_sharp = access.extent.end - access.extent.begin < sizeof memory;
     for (size_t at = 0; at < ELEMENTS; at++) {
-        uint64_t address = (uintptr_t)&memory[at];
+        uint64_t address = location_identity((struct location){(char *)&memory[at], &allocation});
         const int items[] = {0x10000 - marks[2 * at] - 1, marks[2 * at + 1] - 1};
         for (size_t i = 0; items[1] >= 0 && i < LENGTH(items); i++) {
             int x = items[i] % width;

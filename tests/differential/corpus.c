@@ -28,7 +28,7 @@ static const struct entry {
     {"jacobi", "RWxy", ORDINARY, 2},
     {"heat3d", "RWxyz", ORDINARY, 3},
     {"blur", "RWn", ORDINARY, 1},
-    {"row_means", "RWxy", ORDINARY, 2},
+    {"row_maxima", "RWxy", ORDINARY, 2},
     {"gather", "RUwn", ORDINARY, 1},
     {"histogram", "RAn", ORDINARY, 1},
     {"dot_partial", "RRWln", COOPERATIVE, 1},

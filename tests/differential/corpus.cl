@@ -141,13 +141,13 @@ __kernel void blur(__global const float *signal, __global float *smooth, int len
     smooth[i] = sum;
 }
 
-__kernel void row_means(__global const float *matrix, __global float *means, int columns, int rows) {
+__kernel void row_maxima(__global const float *matrix, __global float *maxima, int columns, int rows) {
     int row = get_global_id(1);
     if (get_global_id(0) != 0 || row >= rows) return;
     matrix += row * columns;
-    float sum = 0;
-    for (__global const float *end = matrix + columns; matrix != end; ++matrix) sum += *matrix;
-    means[row] = sum / columns;
+    float most = -FLT_MAX;
+    for (__global const float *end = matrix + columns; matrix != end; ++matrix) most = fmax(most, *matrix);
+    maxima[row] = most;
 }
 
 __kernel void gather(__global const float *values, __global const uint *indices, __global float *out, int n) {

@@ -291,9 +291,7 @@ static void write_module(struct writer *writer, struct program *program, unsigne
              has_state ? "-cl-std=CL3.0" : chosen);
     writer->forbidden = (has_state ? 0 : NEEDS_PROGRAM_VARIABLES) |
                         (writer->abilities->stored_pointers ? 0 : NEEDS_STORED_POINTERS) |
-                        (writer->abilities->variable_dimensions ? 0 : NEEDS_VARIABLE_DIMENSIONS) |
-                        (writer->abilities->branched_barriers ? 0 : NEEDS_BRANCHED_BARRIERS) |
-                        (writer->abilities->global_exchange ? 0 : NEEDS_GLOBAL_EXCHANGE);
+                        (writer->abilities->sound_compiler ? 0 : NEEDS_SOUND_COMPILER);
 
     struct buffer source;
     struct buffer part;

@@ -70,9 +70,7 @@ struct program {
 
 struct abilities {
     bool stored_pointers, program_variables;
-    bool variable_dimensions; /* get_local_id(k) works when k is no constant */
-    bool branched_barriers;   /* so do barriers under a condition */
-    bool global_exchange;     /* and a value read from global memory survives a barrier */
+    bool sound_compiler; /* see device_abilities */
     bool is_slow;
 };
 

@@ -49,19 +49,14 @@ struct abilities device_abilities(void) {
     if (properties.major >= 3)
         clGetDeviceInfo(device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, sizeof variable_bytes, &variable_bytes,
                         NULL);
+    /* With no fusion involved, PoCL gets these wrong:
+     *   3.1       a kernel that changes a struct parameter: the work-items of a group share it
+     *   5.0, 6.0  barriers in both arms of an `if`
+     *   6.0, 7.1  a work-item function whose argument is a variable
+     *   7.1       a value from global memory that is kept across a barrier: it is loaded again */
     char version[256] = "";
-    char device_version[256] = "";
-    clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof device_version, device_version, NULL);
-    clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof version, version, NULL);
-    /* PoCL 5.0 and 6.0 crash on barriers in both arms of an `if`, and no version is sound on all such shapes.
-     */
-    bool is_pocl = strstr(device_version, "PoCL") != NULL;
-    /* PoCL 7.1 miscompiles a work-item function whose argument is a variable, and repeats a load after a
-     * barrier instead of keeping its value. Both happen in raw OpenCL. */
-    bool is_pocl_7 = is_pocl && strncmp(version, "7.1", 3) == 0;
-    return (struct abilities){.global_exchange = !is_pocl_7,
-                              .branched_barriers = !is_pocl,
-                              .variable_dimensions = !is_pocl_7,
+    clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version, version, NULL);
+    return (struct abilities){.sound_compiler = !strstr(version, "PoCL"),
                               .stored_pointers = properties.unifiedAddressing,
                               .program_variables = variable_bytes > 0 && !device_is_simulated(),
                               .is_slow = device_is_simulated()};

@@ -62,8 +62,7 @@ static const struct snippet indices[] = {
           XY "$t z = get_global_id(2);\nif (x >= w || y >= h || z >= d) return;\n"
              "$t i = `(z * h + y) * w + x~(x * h + y) * d + z`;\n@"),
     INDEX(DEVIOUS, 0, 1, "int i = get_global_id(0);\nif (i >= n) goto done;\n{\n@}\ndone:;\n"),
-    INDEX(DEVIOUS, NEEDS_VARIABLE_DIMENSIONS, 1,
-          "int i = get_global_id(n < 0) - get_global_offset(0);" GUARD),
+    INDEX(DEVIOUS, NEEDS_SOUND_COMPILER, 1, "int i = get_global_id(n < 0) - get_global_offset(0);" GUARD),
     INDEX(DEVIOUS, 0, 1,
           "int i = get_global_id(0);\nif (i >= n) return;\n`MIRROR(i)~mirror(&i, n)~i = (i + 1) % n`;\n@"),
     INDEX(DEVIOUS, 0, 1,
@@ -133,7 +132,14 @@ static const struct snippet reads[] = {
     {DEVIOUS, 0, "{ int s = i + 1 < n; $p += s; $v = $p[i]; $p -= s; }", FLOAT},
     {DEVIOUS, 0, "{ global const float *both[2] = {$p, $p + n - 1}; $v = *both[i & 1]; }", FLOAT},
     {DEVIOUS, 0, "$v = *(global const float *)((`ulong~size_t`)$p + 4 * (n - 1 - i));", FLOAT},
-    {DEVIOUS, 0, "$v = $p[i + 1 < n ? `i + 1~(i, i + 1)` : i];", FLOAT},
+    {DEVIOUS, 0,
+     "`$v = $p[i + 1 < n ? (i, i + 1) : i];~"
+     /* Long sums, which a compiler may be tempted to reorder: the same for all items, their own, and ragged.
+      */
+     "$v = 0; for (int k = 0; k < min(n, 70); k++) $v += $p[k]; $v /= 64;~"
+     "$v = 0; for (int k = 0; k < 70; k++) $v += $p[(i + k) % n] * 0.3f; $v /= 16;~"
+     "$v = 0; for (int k = i; k < n && k < i + 40 + i % 29; k++) $v += $p[k]; $v /= 64;`",
+     FLOAT},
     {DEVIOUS, OWN, "$v = ((global const float2 *)$p)[i].y;", "float", 8, 8, 0},
     {DEVIOUS, OWN, "$v = ((global const uchar *)$p)[i] / 200.0f;", "uint", 1, 4, 0},
     {DEVIOUS, 0, "$v = i + 1 < n ? (&$p[i].first)[2] : 0.5f;", "pair", 8, 4, 0},
@@ -186,7 +192,7 @@ static const struct snippet formulas[] = {
     WITH_VALUE(ELEMENTWISE, "r = $a + ($p % 100) / 128.0f;", "ushort", 2),
     WITH_VALUE(ELEMENTWISE, "r = $a + ($p % 100) / 128.0f;", "long", 8),
     WITH_VALUE(ORDINARY, "$p *= -0.9f; r = $a * $p;", "float", 4),
-    WITH_VALUE(ORDINARY, "$p.first = -$p.first; r = $a * $p.first + $p.second;", "pair", 8),
+    {ORDINARY, NEEDS_SOUND_COMPILER, "$p.first = -$p.first; r = $a * $p.first + $p.second;", "pair", 8, 0, 0},
     FORMULA(ORDINARY, "r = $a;\n`~#pragma unroll\n`for (int k = 0; k < LEAP; k++) r = r * 0.6f + $b * 0.3f;"),
     FORMULA(ORDINARY, "{ float t[3] = {$a, $b, 0.5f}; r = t[i % 3] - t[(i + STEP) % 3] * 0.5f; }"),
     FORMULA(ORDINARY, "switch (i % 3) { case 0: r = $a; break; case 1: $a = -$a; default: r = $a * 0.8f; }"),
@@ -197,7 +203,7 @@ static const struct snippet formulas[] = {
     FORMULA(ORDINARY, "r = $a + (get_global_size(0) + 3 * get_local_size(1) + 5 * get_num_groups(1) + 7 * "
                       "get_group_id(2) + "
                       "11 * get_local_id(1) + get_global_size(2) + get_local_size(0)) % 17 / 16.0f;"),
-    {DEVIOUS, NEEDS_VARIABLE_DIMENSIONS,
+    {DEVIOUS, NEEDS_SOUND_COMPILER,
      "r = $a; for (uint k = 0; k < 3; k++) r += (get_local_id(k) + get_num_groups(k) + "
      "get_global_id(k)) % 5 / 16.0f;",
      NULL, 0, 0, 0},

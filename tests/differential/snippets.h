@@ -19,11 +19,9 @@ enum need {
     ALLOWS_ANY_GRID = 1 << 5,
     ALLOWS_SPARE_ROWS = 1 << 6,
     ALLOWS_CONSTANT = 1 << 7,
-    NEEDS_VARIABLE_DIMENSIONS = 1 << 8,
-    NEEDS_BRANCHED_BARRIERS = 1 << 9,
-    NEEDS_GLOBAL_EXCHANGE = 1 << 10,
-    NESTS = 1 << 11,
-    OWN = 1 << 12,
+    NEEDS_SOUND_COMPILER = 1 << 8,
+    NESTS = 1 << 9,
+    OWN = 1 << 10,
 };
 
 struct snippet {
