@@ -16,6 +16,7 @@ target_sources(graphrt_objects PRIVATE
   kernel/expressions.c
   kernel/footprint.c
   kernel/lockstep.c
+  kernel/products.c
   kernel/registers.c
   kernel/statements.c
   kernel/sums.c

@@ -4,6 +4,7 @@
 #include "fusion/generate/section.h"
 #include "fusion/generate/table_layout.h"
 #include "fusion/kernel/lockstep.h"
+#include "fusion/kernel/products.h"
 #include "fusion/kernel/sums.h"
 #include "fusion/kernel/widening.h"
 #include "runtime/module_unit.h"
@@ -98,7 +99,7 @@ static bool find_needed(struct study *study) {
     return has_memory;
 }
 
-/* A CPU compiler vectorises the fused loops in its own way, so a result must not depend on how. */
+/* A result must not depend on how the compiler arranges the fused code around it. */
 static void check_arithmetic(struct study *study) {
     struct sketch *sketch = &study->sketch;
     const char *flags = sketch->unit->flags;
@@ -106,6 +107,7 @@ static void check_arithmetic(struct study *study) {
         (strstr(flags, "-cl-fast-relaxed-math") || strstr(flags, "-cl-unsafe-math-optimizations")))
         sketch_decline(sketch, sketch->kernel->declaration->name,
                        "is built with unsafe math, whose results on a CPU depend on the code around it");
+    if (study->device->is_gpu) products_check(sketch);
     if (!(study->device->quirks & QUIRK_VECTOR_MATH_DIFFERS)) return;
     for (const struct routine *routine = sketch->kernel; routine; routine = routine->next) {
         for (const struct syntax *node = routine->pool; node < routine->pool + routine->pool_used; node++) {

@@ -5,8 +5,9 @@ static const char clashing_source[] =
     "typedef struct { float saxpy; } place;\n"
     "float describe(place p) { return p.saxpy + OFFSET; }\n"
     "kernel void saxpy(global float *y, global const float *x, float a, int n) {\n"
-    "    place p = {x[min((int)get_global_id(0), n - 1)] * a};\n"
-    "    if (get_global_id(0) < n) y[get_global_id(0)] = describe(p);\n"
+    "    if (get_global_id(0) >= n) return;\n"
+    "    place p = {x[get_global_id(0)] * a};\n"
+    "    y[get_global_id(0)] = describe(p);\n"
     "}\n";
 
 static grtFunction_t clashing_kernel(grtModule_t *module, const char *options) {
@@ -105,6 +106,14 @@ TEST(a_loop_adds_in_the_order_of_the_unfused_kernel) {
     assert_same_bytes(twins_of(graph));
 }
 
+/* NVIDIA's compiler moves this product to its sum in one setting and not in another. */
+TEST(a_product_before_a_branch_is_contracted_as_it_was) {
+    float *x = new_floats(BLOCK);
+    for (int i = 0; i < 2; i++)
+        add_kernel(graph, NULL, STEP("early_product", new_floats(BLOCK), x, 0.3F, BLOCK));
+    assert_same_bytes(twins_of(graph));
+}
+
 static void add_patch(int n, int steps) {
     float *arrays[] = {new_floats((size_t)n), new_floats((size_t)n)};
     grtGraphNode_t last = NULL;
@@ -137,6 +146,7 @@ TEST_GROUP(batch, FUSION_CASE(each_node_keeps_its_own_ids),
            FUSION_CASE(pieces_of_one_array_batch_unless_they_overlap),
            FUSION_CASE(modules_with_clashing_names_share_a_dispatch_with_copies_and_fills),
            FUSION_CASE(other_build_options_get_a_dispatch_of_their_own), FUSION_CASE(reductions_batch),
+           FUSION_CASE(a_product_before_a_branch_is_contracted_as_it_was),
            FUSION_CASE(a_loop_adds_in_the_order_of_the_unfused_kernel),
            FUSION_CASE(parallel_chains_need_no_more_dispatches_than_steps),
            FUSION_CASE(nothing_moves_past_a_host_node));

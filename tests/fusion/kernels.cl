@@ -17,6 +17,11 @@ __kernel void add(__global float *y, __global const float *x, float a, int n) {
     if (i < n) y[i] += x[i];
 }
 
+__kernel void early_product(__global float *y, __global const float *x, float a, int n) {
+    float product = x[min((int)get_global_id(0), n - 1)] * a;
+    if (get_global_id(0) < n) y[get_global_id(0)] = product + 0.1f;
+}
+
 __kernel void smooth(__global float *restrict y, __constant float *x, float a, int n) {
     int i = get_global_id(0);
     if (i > 0 && i < n - 1) y[i] = a * (x[i - 1] + x[i] + x[i + 1]);

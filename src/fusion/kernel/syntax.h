@@ -99,8 +99,9 @@ struct variable {
     struct variable *outer; /* the one declared before, among those in scope */
 
     struct symbol symbol;
-    bool follows_x; /* it is computed from the id in x */
-    bool varies;    /* between the work-items of a group */
+    uint32_t product, product_end; /* the token of the product that it holds, or 0, and up to which token */
+    bool follows_x;                /* it is computed from the id in x */
+    bool varies;                   /* between the work-items of a group */
     enum storage storage;
 };
 

@@ -1,0 +1,84 @@
+#include "fusion/kernel/products.h"
+
+#include "source/keywords.h"
+
+struct walk {
+    struct sketch *sketch;
+    uint32_t branch;     /* the token of the latest branch */
+    uint32_t branch_end; /* of the arm being walked: what is assigned in it merges with other values there */
+    uint32_t loop;       /* where the innermost loop starts; nothing is moved down into one */
+};
+
+/* The token of the product that the value may be, or 0. */
+static uint32_t product_in(const struct sketch *sketch, const struct syntax *node) {
+    if (node->kind == SYNTAX_VARIABLE)
+        return node->token < node->variable->product_end ? node->variable->product : 0;
+    if (syntax_is(sketch, node, SYNTAX_BINARY, "*") ||
+        (syntax_is(sketch, node, SYNTAX_BINARY, "/") && node->first->next->kind == SYNTAX_LITERAL))
+        return node->token;
+    if (node->callee) {
+        const struct syntax *last = last_child(node->callee->body);
+        return last && last->kind == SYNTAX_RETURN && last->first && product_in(sketch, last->first)
+                   ? node->token
+                   : 0;
+    }
+    uint32_t product = 0;
+    if (node->kind == SYNTAX_UNARY || node->kind == SYNTAX_CAST || node->kind == SYNTAX_MEMBER ||
+        node->kind == SYNTAX_LIST)
+        FOR_CHILDREN(child, node)
+            if (!product) product = product_in(sketch, child);
+    return product;
+}
+
+static bool is_sum(const struct syntax *node, const void *context) {
+    const struct sketch *sketch = context;
+    return (node->kind == SYNTAX_BINARY || node->kind == SYNTAX_ASSIGN) &&
+           is_one_of(sketch->tokens[node->token].text, "+ - += -=");
+}
+
+static void note_value(const struct walk *walk, struct variable *variable, uint32_t product) {
+    variable->product = variable->type.is_integer || is_pointer(variable) ? 0 : product;
+    variable->product_end = walk->branch_end;
+}
+
+static void check_sum(const struct walk *walk, const struct syntax *sum) {
+    FOR_CHILDREN(operand, sum) {
+        uint32_t product = product_in(walk->sketch, operand);
+        if (product > walk->loop && product < walk->branch && product < sum->span.begin)
+            sketch_decline(walk->sketch, sum->token,
+                           "adds a product that was made before a branch; move the product next to the sum");
+    }
+}
+
+static void visit(struct walk *walk, const struct syntax *node) {
+    struct walk outer = *walk;
+    bool branches = node->kind == SYNTAX_IF || node->kind == SYNTAX_SWITCH || node->kind == SYNTAX_CHOICE ||
+                    syntax_is(walk->sketch, node, SYNTAX_BINARY, "&&") ||
+                    syntax_is(walk->sketch, node, SYNTAX_BINARY, "||");
+    bool loops = node->kind >= SYNTAX_FOR && node->kind <= SYNTAX_DO;
+    if (loops) walk->loop = node->token;
+    FOR_CHILDREN(child, node) {
+        if (loops || (branches && child != node->first)) {
+            walk->branch = child->span.begin;
+            walk->branch_end = child->span.end;
+        }
+        visit(walk, child);
+    }
+    walk->loop = outer.loop;
+    walk->branch_end = outer.branch_end;
+    if (is_sum(node, walk->sketch) || (node->callee && syntax_any(node->callee->body, is_sum, walk->sketch)))
+        check_sum(walk, node);
+    if (node->kind == SYNTAX_DEFINE && node->variable->initializer)
+        note_value(walk, node->variable, product_in(walk->sketch, node->variable->initializer));
+    if (node->kind != SYNTAX_ASSIGN || !node->variable) return;
+    if (syntax_is(walk->sketch, node, SYNTAX_ASSIGN, "="))
+        note_value(walk, node->variable, product_in(walk->sketch, node->first->next));
+    else
+        note_value(walk, node->variable,
+                   syntax_is(walk->sketch, node, SYNTAX_ASSIGN, "*=") ? node->token : 0);
+}
+
+void products_check(struct sketch *sketch) {
+    for (const struct routine *routine = sketch->kernel; routine; routine = routine->next)
+        visit(&(struct walk){.sketch = sketch, .branch_end = routine->body->span.end}, routine->body);
+}
