@@ -5,7 +5,9 @@ target_link_libraries(differential_harness PUBLIC graphrt_test_support graphrt::
 add_executable(differential main.c)
 target_link_libraries(differential PRIVATE differential_harness)
 
-graphrt_add_suite(differential GROUPS generated.c corpus.c LIBRARIES differential_harness NOT_DRIVERS oclgrind)
+# Its time goes into compiling, so each driver takes its default: between them they have both back ends.
+graphrt_add_suite(differential GROUPS generated.c corpus.c LIBRARIES differential_harness NOT_DRIVERS oclgrind
+                  BACKENDS auto)
 # Oclgrind only logs what its checks find.
 if(oclgrind IN_LIST GRAPHRT_DRIVERS)
   add_test(NAME differential_checked.oclgrind COMMAND oclgrind --data-races $<TARGET_FILE:test_differential>)

@@ -5,15 +5,11 @@ TEST(memory_stays_flat_over_thousands_of_updates) {
     enum { KERNELS = 32, ALLOWED_GROWTH = 1 << 20 };
     int *p = new_ints(KERNELS), rounds = device_is_simulated() ? 20 : 5000;
     grtGraphNode_t nodes[KERNELS];
-    grtGraphExecInfo info;
     for (int k = 0; k < KERNELS; k++)
         nodes[k] = add_kernel(graph, NULL, CALL("store", p + k, 0));
     grtGraphExec_t exec = instantiate(graph);
     assert_grt(grtGraphUpload(exec, stream));
-    assert_grt(grtGraphExecGetInfo(exec, &info));
-    const char *driver = getenv("GRAPHRT_TEST_DRIVER");
-    if (info.backend == grtGraphBackendNative && driver && strcmp(driver, "intel") == 0)
-        skip_because("Intel's command buffers leak on every launch");
+    skip_if_the_driver_leaks();
     size_t warm = 0;
     grtFunction_t store = kernel("store");
     for (int round = 1; round <= rounds; round++) {

@@ -68,9 +68,7 @@ static void instantiate_and_destroy(struct worker *worker) {
 }
 
 static void soak(void (*work)(struct worker *worker), int total_rounds) {
-    const char *driver = getenv("GRAPHRT_TEST_DRIVER");
-    if (driver && strstr(driver, "intel") && backend_is("native"))
-        skip_because("Intel's command buffers leak at every launch, which is why they are not the default");
+    skip_if_the_driver_leaks();
     struct job job = {.add = kernel("add"), .rounds = total_rounds / THREADS / STAGES};
     for (int t = 0; t < THREADS; t++)
         set_up_thread(&job, t);

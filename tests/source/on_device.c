@@ -9,7 +9,7 @@ static struct module *build(const char *source, const char *options) {
     struct module *module;
     assert_int_equal(device_current(&device), grtSuccess);
     if (module_build(device, source, options, &module) != grtSuccess)
-        fail_msg("%s\n%s", source, error_cause());
+        fail_msg("%s\n%s", error_cause(), source);
     return module;
 }
 

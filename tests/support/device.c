@@ -103,3 +103,9 @@ grtFunction_t shared_kernel(const char *source, const char *name) {
     assert_grt(grtModuleGetFunction(&function, built[i].module, name));
     return function;
 }
+
+void skip_if_the_driver_leaks(void) {
+    const char *driver = getenv("GRAPHRT_TEST_DRIVER");
+    if (driver && strstr(driver, "intel") && backend_is("native"))
+        skip_because("Intel's command buffers leak, which is why they are not the default");
+}

@@ -68,6 +68,8 @@ bool device_is_simulated(void);
 bool device_is_slow(void);
 /* Compares with GRAPHRT_BACKEND, which is "auto" when unset. */
 bool backend_is(const char *name);
+/* For a test that counts on memory being returned. */
+void skip_if_the_driver_leaks(void);
 
 /* The caller unloads it. */
 grtModule_t load_module(const char *source);

@@ -113,6 +113,7 @@ static void temporary_lives_with_the_graph(cl_program program) {
 }
 
 TEST(a_temporary_lives_as_long_as_the_graph) {
+    skip_if_the_driver_leaks();
     temporary_lives_with_the_graph(own_program());
     temporary_lives_with_the_graph(own_binary_program());
 }
