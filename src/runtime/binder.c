@@ -151,19 +151,35 @@ static grtError_t enqueue_new_kernel(const struct binder *binder, const struct k
     return error;
 }
 
-static grtError_t enqueue_locked(struct binder *binder, const struct kernel_call *call,
+static grtError_t enqueue_shared(struct binder *binder, const struct kernel_call *call,
                                  cl_command_queue queue, cl_event *done) {
-    if (needs_new_kernel(binder, call)) return enqueue_new_kernel(binder, call, queue, done);
-    TRY(bind_shared(binder, call));
-    return enqueue(binder->shared, &call->range, queue, done);
+    pthread_mutex_lock(&binder->lock);
+    bool shares = !needs_new_kernel(binder, call);
+    grtError_t error = shares ? bind_shared(binder, call) : enqueue_new_kernel(binder, call, queue, done);
+    if (shares && error == grtSuccess) error = enqueue(binder->shared, &call->range, queue, done);
+    pthread_mutex_unlock(&binder->lock);
+    return error;
+}
+
+/* For QUIRK_SLOW_ARGUMENTS: a call's own kernel object, from its second enqueue on. NULL if it has none. */
+static cl_kernel kept_kernel(struct binder *binder, struct kernel_call *call) {
+    enum { MOST_KEPT = 4096 };
+    const struct device *device = call->function->module->device;
+    cl_kernel kernel = call->kept;
+    if (kernel || !(device->quirks & QUIRK_SLOW_ARGUMENTS) || ++call->enqueues != 2) return kernel;
+    pthread_mutex_lock(&binder->lock);
+    bool has_room = binder->spare.count || binder->made.count < MOST_KEPT;
+    pthread_mutex_unlock(&binder->lock);
+    if (has_room && call_borrow_kernel(device, call, &kernel) == grtSuccess) call->kept = kernel;
+    return kernel;
 }
 
 grtError_t call_enqueue(const struct kernel_call *call, cl_command_queue queue, cl_event *done) {
     if (call->bound) return enqueue(call->bound, &call->range, queue, done);
     struct binder *binder = binder_of(call);
-    pthread_mutex_lock(&binder->lock);
-    grtError_t error = enqueue_locked(binder, call, queue, done);
-    pthread_mutex_unlock(&binder->lock);
+    cl_kernel kept = kept_kernel(binder, (struct kernel_call *)call);
+    grtError_t error =
+        kept ? enqueue(kept, &call->range, queue, done) : enqueue_shared(binder, call, queue, done);
     return error == grtSuccess ? error : FAIL(error, "kernel %s: %s", call->function->name, error_cause());
 }
 

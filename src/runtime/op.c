@@ -1,6 +1,7 @@
 /* What all ops share: their lifetime, their pointers and their names. */
 #include "runtime/op.h"
 
+#include "runtime/binder.h"
 #include "runtime/event.h"
 
 static struct op *allocate(enum op_kind kind, struct device *device, size_t bytes) {
@@ -80,6 +81,7 @@ struct op *op_retain(struct op *op) {
 }
 
 static void release_call(struct kernel_call *call) {
+    if (call->kept) call_return_kernel(call, call->kept);
     for (size_t i = 0; call->views && i < 2 * call->function->parameter_count; i++)
         if (call->views[i]) clReleaseMemObject(call->views[i]);
     heap_free(call->views);

@@ -41,6 +41,9 @@ struct kernel_call {
     bool in_opencl_form;   /* launched through OpenCL, so the range need not be a grid of blocks */
     bool needs_offsets;    /* some pointer is neither an address nor the start of a buffer */
     cl_mem *views;         /* sub-buffers: for those without source, and for __constant pointers */
+    /* A cache of the binder's, and the only part of an op that changes. */
+    _Atomic cl_kernel kept;
+    atomic_uint enqueues;
 };
 
 /* One end of a copy, or the target of a fill. */

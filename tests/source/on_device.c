@@ -34,7 +34,7 @@ TEST(conditions_agree_with_the_driver) {
                                              "defined __NV_CL_C_VERSION",
                                              "defined inline || defined sin",
                                              "INT_MAX > 65536 && CHAR_BIT == 8",
-                                             "UINT_MAX + 1 > 0 && LONG_MIN < 0",
+                                             "UINT_MAX + 1 > 0 && INT_MIN < 0",
                                              "true",
                                              "(~0u >> 63) > 1",
                                              "'a' == 97",
