@@ -149,8 +149,8 @@ grtError_t launch_scope(const struct launch *launch, struct scope *scope) {
 
 static grtError_t check_events(const struct scope *scope) {
     const struct schedule *schedule = &scope->plain.schedule;
-    for (const struct stage *stage = schedule->stages.at;
-         stage < schedule->stages.at + schedule->stages.count; stage++)
+    for (size_t index = 0; index < schedule->stages.count; index++) {
+        const struct stage *stage = &schedule->stages.at[index];
         for (uint32_t i = 0; !stage->is_segment && i < stage->count; i++) {
             const struct step *step = &scope->plan->steps[schedule->order[stage->first + i]];
             struct event *event;
@@ -158,6 +158,7 @@ static grtError_t check_events(const struct scope *scope) {
             REQUIRE(event_from_handle(step->op->event, &event) == grtSuccess,
                     "the event of node %u has been destroyed", step->node);
         }
+    }
     return grtSuccess;
 }
 

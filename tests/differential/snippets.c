@@ -117,7 +117,8 @@ static const struct snippet reads[] = {
     {ORDINARY, 0, "{ `int~uint~long~size_t` k = $E; $v = k >= 0 && k < n ? $p[k] : 0.5f; }", FLOAT},
     {ORDINARY, 0, "$v = $p[`clamp((int)$E, 0, n - 1)~(uint)$E % n~min((uint)$E, n - 1u)`];", FLOAT},
     {ORDINARY, 0,
-     "$v = 0.5f; for (`int~uint` k = `i~0~i / 2~n / 2`; k `<~<=` min((int)$E, n - 1); k += `1~3~n`) { $v = "
+     "$v = 0.5f; for (`int~uint` k = `i~0~i / 2~n / 2`; k `<~<=` clamp((int)$E, 0, n - 1); k += `1~3~n`) { "
+     "$v = "
      "$p[k]; if (k > i) break; }",
      FLOAT},
     {ORDINARY, OWN, "$v = $C ? $p[i] : 0.5f;", FLOAT},

@@ -4,6 +4,7 @@
 
 struct walk {
     struct sketch *sketch;
+    const struct routine *routine;
     uint32_t branch;     /* the token of the latest branch */
     uint32_t branch_end; /* of the arm being walked: what is assigned in it merges with other values there */
     uint32_t loop;       /* where the innermost loop starts; nothing is moved down into one */
@@ -41,9 +42,61 @@ static void note_value(const struct walk *walk, struct variable *variable, uint3
     variable->product_end = walk->branch_end;
 }
 
+/* A variable that is assigned once stands for its initializer, a few levels deep. */
+enum { FOLLOWED_VARIABLES = 4 };
+
+static const struct syntax *definition_of(const struct syntax *node, unsigned depth) {
+    return node->kind == SYNTAX_VARIABLE && depth && !node->variable->assignments
+               ? node->variable->initializer
+               : NULL;
+}
+
+static bool uses_struct_argument(const struct syntax *node, unsigned depth) {
+    const struct syntax *definition = definition_of(node, depth);
+    if (definition) return uses_struct_argument(definition, depth - 1);
+    if (node->kind == SYNTAX_VARIABLE)
+        return node->variable->is_parameter && node->variable->type.is_record && !is_pointer(node->variable);
+    /* What an index is made of does not reach the value. */
+    if (node->kind == SYNTAX_INDEX) return uses_struct_argument(node->first, depth);
+    FOR_CHILDREN(child, node)
+        if (uses_struct_argument(child, depth)) return true;
+    return false;
+}
+
+static bool is_made_of_arguments(const struct syntax *node, unsigned depth) {
+    const struct syntax *definition = definition_of(node, depth);
+    if (definition) return is_made_of_arguments(definition, depth - 1);
+    if (node->kind == SYNTAX_VARIABLE) return node->variable->is_parameter && !is_pointer(node->variable);
+    if (node->kind == SYNTAX_CALL) return false;
+    FOR_CHILDREN(child, node)
+        if (!is_made_of_arguments(child, depth)) return false;
+    return true;
+}
+
+/* The driver loads a struct argument's member where it is used, and a fused kernel has it in a register. That
+ * decides whether a product of arguments leaves its sum behind in a loop, and which of two is contracted. */
+static void check_struct_product(const struct walk *walk, const struct syntax *sum, uint32_t token,
+                                 bool has_rival) {
+    const struct routine *routine = walk->routine;
+    for (const struct syntax *node = routine->pool; node < routine->pool + routine->pool_used; node++) {
+        if (node->token != token || node->kind != SYNTAX_BINARY ||
+            !uses_struct_argument(node, FOLLOWED_VARIABLES))
+            continue;
+        if (has_rival || (walk->loop && is_made_of_arguments(node, FOLLOWED_VARIABLES)))
+            sketch_decline(
+                walk->sketch, sum->token,
+                "adds a product of a struct argument's member to another product, or in a loop; pass the "
+                "member as an argument of its own");
+    }
+}
+
 static void check_sum(const struct walk *walk, const struct syntax *sum) {
+    unsigned products = 0;
+    FOR_CHILDREN(operand, sum)
+        products += product_in(walk->sketch, operand) != 0;
     FOR_CHILDREN(operand, sum) {
         uint32_t product = product_in(walk->sketch, operand);
+        if (product) check_struct_product(walk, sum, product, products > 1);
         if (product > walk->loop && product < walk->branch && product < sum->span.begin)
             sketch_decline(walk->sketch, sum->token,
                            "adds a product that was made before a branch; move the product next to the sum");
@@ -80,5 +133,6 @@ static void visit(struct walk *walk, const struct syntax *node) {
 
 void products_check(struct sketch *sketch) {
     for (const struct routine *routine = sketch->kernel; routine; routine = routine->next)
-        visit(&(struct walk){.sketch = sketch, .branch_end = routine->body->span.end}, routine->body);
+        visit(&(struct walk){.sketch = sketch, .routine = routine, .branch_end = routine->body->span.end},
+              routine->body);
 }
