@@ -23,14 +23,22 @@ static const char source[] =
     "  kernel void form##4(PARAMETERS) { prepare; int i = get_global_id(0); \\\n"
     "    if (i < n) { float v = x[i] * 0.3f, r = A * B; out[i] = r + v; } } \\\n"
     "  kernel void form##5(PARAMETERS) { prepare; \\\n"
-    "    for (int i = get_global_id(0); i < n; i += get_global_size(0)) out[i] = x[i] + A * B; }\n"
+    "    for (int i = get_global_id(0); i < n; i += get_global_size(0)) out[i] = x[i] + A * B; } \\\n"
+    "  kernel void form##6(PARAMETERS) { prepare; float r = A * B; \\\n"
+    "    if (get_global_id(0) == 0) for (int i = 0; i < n; i++) out[i] = x[i] + r; } \\\n"
+    "  kernel void form##7(PARAMETERS) { prepare; if (get_global_id(0) == 0) for (int i = 0; i < n; i++) \\\n"
+    "    { float r = x[i] * A, v = x[n - 1 - i] * B; out[i] = r + v; } } \\\n"
+    "  kernel void form##8(PARAMETERS) { prepare; float g = x[3]; if (get_global_id(0) == 0) \\\n"
+    "    for (int i = 0; i < n; i++) { float v = x[i], r = g * A; r += v; out[i] = r; } } \\\n"
+    "  kernel void form##9(PARAMETERS) { prepare; int i = get_global_id(0); \\\n"
+    "    if (i < n) { float v = x[i] * 0.3f; out[i] = v + A * B; } }\n"
     "#define PARAMETERS global float *out, global const float *x, int n, float a, float b, Pair p\n"
     "CASES(scalars, , a, b)\n"
     "CASES(members, , p.a, p.b)\n"
     "CASES(copies, float c = p.a; float d = p.b, c, d)\n";
 
 static const char *const forms[] = {"scalars", "members", "copies"};
-enum { CASES = 6, KERNELS = LENGTH(forms) * CASES, COUNT = 256, BLOCK = 64 };
+enum { CASES = 10, KERNELS = LENGTH(forms) * CASES, COUNT = 256, BLOCK = 64 };
 
 static void name_kernel(char name[32], size_t kernel) {
     snprintf(name, 32, "%s%zu", forms[kernel / CASES], kernel % CASES);

@@ -8,6 +8,7 @@ struct walk {
     uint32_t branch;     /* the token of the latest branch */
     uint32_t branch_end; /* of the arm being walked: what is assigned in it merges with other values there */
     uint32_t loop;       /* where the innermost loop starts; nothing is moved down into one */
+    uint32_t loop_end;
 };
 
 /* The token of the product that the value may be, or 0. */
@@ -73,20 +74,41 @@ static bool is_made_of_arguments(const struct syntax *node, unsigned depth) {
     return true;
 }
 
-/* The driver loads a struct argument's member where it is used, and a fused kernel has it in a register. That
- * decides whether a product of arguments leaves its sum behind in a loop, and which of two is contracted. */
-static void check_struct_product(const struct walk *walk, const struct syntax *sum, uint32_t token,
-                                 bool has_rival) {
+static bool changes_in_loop(const struct walk *walk, const struct syntax *node, unsigned depth) {
+    const struct syntax *definition = definition_of(node, depth);
+    if (definition) return changes_in_loop(walk, definition, depth - 1);
+    const struct routine *routine = walk->routine;
+    for (size_t i = 0; node->kind == SYNTAX_VARIABLE && i < routine->pool_used; i++) {
+        const struct syntax *other = &routine->pool[i];
+        if (other->kind == SYNTAX_ASSIGN && other->variable == node->variable && other->token > walk->loop &&
+            other->token < walk->loop_end)
+            return true;
+    }
+    FOR_CHILDREN(child, node)
+        if (changes_in_loop(walk, child, depth)) return true;
+    return false;
+}
+
+/* Whether a compiler may compute the product once, ahead of the loop that adds it, or may not. */
+static bool may_leave_loop(const struct walk *walk, const struct syntax *product) {
+    if (!walk->loop) return false;
+    return product->token > walk->loop ? !changes_in_loop(walk, product, FOLLOWED_VARIABLES)
+                                       : is_made_of_arguments(product, FOLLOWED_VARIABLES);
+}
+
+/* The driver reads an argument, or a member of one, where it is used, and a fused kernel has it in a
+ * register. For a product of an earlier statement, that decides whether it is contracted in a loop, and which
+ * of two is. Within one expression the compiler has chosen before it can tell. */
+static void check_earlier_product(const struct walk *walk, const struct syntax *sum, uint32_t token,
+                                  bool has_rival) {
     const struct routine *routine = walk->routine;
     for (const struct syntax *node = routine->pool; node < routine->pool + routine->pool_used; node++) {
-        if (node->token != token || node->kind != SYNTAX_BINARY ||
-            !uses_struct_argument(node, FOLLOWED_VARIABLES))
+        if (node->token != token ||
+            (node->kind != SYNTAX_BINARY && node->kind != SYNTAX_ASSIGN && !node->callee))
             continue;
-        if (has_rival || (walk->loop && is_made_of_arguments(node, FOLLOWED_VARIABLES)))
-            sketch_decline(
-                walk->sketch, sum->token,
-                "adds a product of a struct argument's member to another product, or in a loop; pass the "
-                "member as an argument of its own");
+        if ((has_rival && uses_struct_argument(node, FOLLOWED_VARIABLES)) || may_leave_loop(walk, node))
+            sketch_decline(walk->sketch, sum->token,
+                           "adds a product that an earlier statement made; write the product in the sum");
     }
 }
 
@@ -96,7 +118,7 @@ static void check_sum(const struct walk *walk, const struct syntax *sum) {
         products += product_in(walk->sketch, operand) != 0;
     FOR_CHILDREN(operand, sum) {
         uint32_t product = product_in(walk->sketch, operand);
-        if (product) check_struct_product(walk, sum, product, products > 1);
+        if (product && product < sum->span.begin) check_earlier_product(walk, sum, product, products > 1);
         if (product > walk->loop && product < walk->branch && product < sum->span.begin)
             sketch_decline(walk->sketch, sum->token,
                            "adds a product that was made before a branch; move the product next to the sum");
@@ -109,7 +131,10 @@ static void visit(struct walk *walk, const struct syntax *node) {
                     syntax_is(walk->sketch, node, SYNTAX_BINARY, "&&") ||
                     syntax_is(walk->sketch, node, SYNTAX_BINARY, "||");
     bool loops = node->kind >= SYNTAX_FOR && node->kind <= SYNTAX_DO;
-    if (loops) walk->loop = node->token;
+    if (loops) {
+        walk->loop = node->token;
+        walk->loop_end = node->span.end;
+    }
     FOR_CHILDREN(child, node) {
         if (loops || (branches && child != node->first)) {
             walk->branch = child->span.begin;
@@ -118,17 +143,20 @@ static void visit(struct walk *walk, const struct syntax *node) {
         visit(walk, child);
     }
     walk->loop = outer.loop;
+    walk->loop_end = outer.loop_end;
     walk->branch_end = outer.branch_end;
     if (is_sum(node, walk->sketch) || (node->callee && syntax_any(node->callee->body, is_sum, walk->sketch)))
         check_sum(walk, node);
     if (node->kind == SYNTAX_DEFINE && node->variable->initializer)
         note_value(walk, node->variable, product_in(walk->sketch, node->variable->initializer));
     if (node->kind != SYNTAX_ASSIGN || !node->variable) return;
+    bool scales =
+        syntax_is(walk->sketch, node, SYNTAX_ASSIGN, "*=") ||
+        (syntax_is(walk->sketch, node, SYNTAX_ASSIGN, "/=") && node->first->next->kind == SYNTAX_LITERAL);
     if (syntax_is(walk->sketch, node, SYNTAX_ASSIGN, "="))
         note_value(walk, node->variable, product_in(walk->sketch, node->first->next));
     else
-        note_value(walk, node->variable,
-                   syntax_is(walk->sketch, node, SYNTAX_ASSIGN, "*=") ? node->token : 0);
+        note_value(walk, node->variable, scales ? node->token : 0);
 }
 
 void products_check(struct sketch *sketch) {
