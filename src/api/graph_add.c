@@ -50,15 +50,9 @@ grtError_t grtGraphAddMemcpyNode(grtGraphNode_t *node, grtGraph_t graph, const g
 grtError_t grtGraphAddMemcpyNode1D(grtGraphNode_t *node, grtGraph_t graph, const grtGraphNode_t *dependencies,
                                    size_t dependencyCount, void *dst, const void *src, size_t bytes,
                                    grtMemcpyKind kind) {
-    struct placement place;
-    struct node *added;
-    struct op *op;
-    API_TRY(find_place(node, graph, dependencies, dependencyCount, &place));
-    API_TRY(op_from_linear_copy(dst, src, bytes, kind, &op));
-    grtError_t error = graph_add_op(place.graph, op, place.after, place.count, &added);
-    op_release(op);
-    if (error == grtSuccess) *node = added->handle;
-    return API(error);
+    grtGraphNodeParams any = {.type = grtGraphNodeTypeMemcpy,
+                              .memcpy.copyParams = linear_copy_params(dst, src, bytes, kind)};
+    return API(add_node(node, graph, dependencies, dependencyCount, &any));
 }
 
 grtError_t grtGraphAddMemsetNode(grtGraphNode_t *node, grtGraph_t graph, const grtGraphNode_t *dependencies,

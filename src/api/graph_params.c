@@ -68,13 +68,9 @@ grtError_t grtGraphMemcpyNodeSetParams(grtGraphNode_t node, const grtMemcpy3DPar
 
 grtError_t grtGraphMemcpyNodeSetParams1D(grtGraphNode_t node, void *dst, const void *src, size_t bytes,
                                          grtMemcpyKind kind) {
-    struct node *found;
-    struct op *op;
-    API_TRY(node_of_type(node, grtGraphNodeTypeMemcpy, &found));
-    API_TRY(op_from_disjoint_copy(dst, src, bytes, kind, &op));
-    grtError_t error = node_set_op(found, op);
-    op_release(op);
-    return API(error);
+    grtGraphNodeParams any = {.type = grtGraphNodeTypeMemcpy,
+                              .memcpy.copyParams = linear_copy_params(dst, src, bytes, kind)};
+    return API(set_params(node, &any));
 }
 
 grtError_t grtGraphMemsetNodeGetParams(grtGraphNode_t node, grtMemsetParams *params) {

@@ -68,16 +68,6 @@ grtError_t op_from_node_params(const grtGraphNodeParams *params, struct op **op)
     }
 }
 
-grtError_t op_from_disjoint_copy(void *to, const void *from, size_t bytes, grtMemcpyKind kind,
-                                 struct op **op) {
-    uintptr_t a = (uintptr_t)to, b = (uintptr_t)from;
-    TRY(op_from_linear_copy(to, from, bytes, kind, op));
-    if ((a > b ? a - b : b - a) >= bytes) return grtSuccess;
-    op_release(*op);
-    *op = NULL;
-    return FAIL(grtErrorInvalidValue, "the source and the destination overlap");
-}
-
 grtError_t graph_add_node(struct placement place, grtGraphNodeParams *params, struct node **node) {
     struct graph *child;
     struct op *op;

@@ -14,9 +14,6 @@ grtError_t node_of_type(grtGraphNode_t handle, grtGraphNodeType type, struct nod
 
 /* For kernel, memcpy, memset, host, empty and event nodes. Any other type is grtErrorInvalidValue. */
 grtError_t op_from_node_params(const grtGraphNodeParams *params, struct op **op);
-/* op_from_linear_copy for the setters, which also refuse ranges that overlap. */
-grtError_t op_from_disjoint_copy(void *to, const void *from, size_t bytes, grtMemcpyKind kind,
-                                 struct op **op);
 
 /* Writes the outputs of memory and conditional nodes into `params`. */
 grtError_t graph_add_node(struct placement place, grtGraphNodeParams *params, struct node **node);
