@@ -104,10 +104,9 @@ TEST(a_graph_can_be_added_to_itself_and_to_its_child) {
 TEST(children_are_flattened) {
     int *p = new_ints(4);
     grtGraph_t child = new_graph();
-    grtGraphExecInfo info;
     add_kernel(child, add_kernel(child, NULL, CALL("add", p, 1)), CALL("add", p, 1));
     add_child(graph, add_child(graph, NULL, child), child);
-    assert_grt(grtGraphExecGetInfo(instantiate(graph), &info));
+    grtGraphExecInfo info = exec_info(instantiate(graph));
     assert_int_equal(info.nodes, 4);
     assert_int_equal(info.segments, 1);
     if (backend_is("native")) assert_int_equal(info.backend, grtGraphBackendNative);

@@ -234,18 +234,6 @@ void add_edge(grtGraph_t in, grtGraphNode_t from, grtGraphNode_t to) {
     assert_grt(grtGraphAddDependencies(in, &from, &to, 1));
 }
 
-size_t count_nodes(grtGraph_t in) {
-    size_t count;
-    assert_grt(grtGraphGetNodes(in, NULL, &count));
-    return count;
-}
-
-size_t count_edges(grtGraph_t in) {
-    size_t count;
-    assert_grt(grtGraphGetEdges(in, NULL, NULL, &count));
-    return count;
-}
-
 grtGraphNode_t node_at(grtGraph_t in, size_t index) {
     grtGraphNode_t nodes[64];
     size_t count = LENGTH(nodes);

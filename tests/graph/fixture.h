@@ -2,8 +2,6 @@
 #ifndef GRT_TESTS_GRAPH_FIXTURE_H
 #define GRT_TESTS_GRAPH_FIXTURE_H
 
-#include <graphrt/graphrt.h>
-
 #include "support/support.h"
 
 #include <stdlib.h>
@@ -82,8 +80,6 @@ grtGraphConditionalHandle new_condition(grtGraph_t in, unsigned initial);
 grtMemAllocNodeParams alloc_params(size_t bytes);
 void add_edge(grtGraph_t in, grtGraphNode_t from, grtGraphNode_t to);
 
-size_t count_nodes(grtGraph_t in);
-size_t count_edges(grtGraph_t in);
 grtGraphNode_t node_at(grtGraph_t in, size_t index);
 grtGraphNodeType type_of(grtGraphNode_t node);
 grtGraph_t child_of(grtGraphNode_t node);

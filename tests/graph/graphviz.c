@@ -2,28 +2,16 @@
 
 #include "support/support.h"
 
-#include <errno.h>
-#include <spawn.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 
 char *render_svg(const char *dot_path) {
     const char *svg_path = scratch_path("picture.svg");
-    char *arguments[] = {"dot", "-Tsvg", "-o", (char *)svg_path, (char *)dot_path, NULL};
     char *environment[] = {"HOME=/tmp", NULL}; /* without the drivers' and sanitizers' preloads */
-    pid_t child;
-    int status = -1;
-    stderr_begin();
-    int error = posix_spawnp(&child, "dot", NULL, NULL, arguments, environment);
-    if (error == 0) waitpid(child, &status, 0);
-    char *complaints = stderr_end();
-    bool quiet = !strstr(complaints, "Warning") && !strstr(complaints, "Error");
-    if (!quiet) print_error("%s", complaints);
-    free(complaints);
-    if (error == ENOENT) skip_because("Graphviz is not installed");
-    assert_int_equal(status, 0);
-    assert_true(quiet);
+    struct ending dot =
+        run_program((const char *[]){"dot", "-Tsvg", "-o", svg_path, dot_path, NULL}, environment);
+    if (dot.status == PROGRAM_NOT_FOUND) skip_because("Graphviz is not installed");
+    if (dot.status != 0 || strstr(dot.errors, "Warning") || strstr(dot.errors, "Error"))
+        fail_msg("dot ended with status %d:\n%s", dot.status, dot.errors);
     return read_file(svg_path);
 }
 

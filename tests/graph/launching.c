@@ -190,11 +190,10 @@ TEST(freed_memory_stops_a_launch) {
 
 TEST(info_counts_nodes_and_segments) {
     int *p = new_ints(2), host = 0;
-    grtGraphExecInfo info;
     set_environment("GRAPHRT_FUSION", "off");
     grtGraphNode_t node = add_kernel(graph, add_kernel(graph, NULL, CALL("add", p, 1)), CALL("add", p, 1));
     add_kernel(graph, add_host(graph, node, host_increment, &host), CALL("add", p, 1));
-    assert_grt(grtGraphExecGetInfo(instantiate(graph), &info));
+    grtGraphExecInfo info = exec_info(instantiate(graph));
     assert_int_equal(info.nodes, 4);
     assert_int_equal(info.dispatches, 3);
     assert_int_equal(info.segments, 2);

@@ -1,32 +1,7 @@
 /* Huge and deep graphs, on a small stack. Work that is quadratic in their size would run into the timeout. */
 #include "fixture.h"
 
-#include <pthread.h>
-
 enum { MILLION = 1000000, HUB_EDGES = 200000, DEEPEST = 256, SMALL_STACK = 256 << 10 };
-
-struct errand {
-    void (*work)(struct worker *worker);
-    struct worker worker;
-};
-
-static void *run_errand(void *data) {
-    struct errand *errand = data;
-    errand->work(&errand->worker);
-    return NULL;
-}
-
-static void on_small_stack(void (*work)(struct worker *worker), void *job) {
-    struct errand errand = {work, {.job = job}};
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    assert_int_equal(pthread_attr_setstacksize(&attributes, SMALL_STACK), 0);
-    assert_int_equal(pthread_create(&thread, &attributes, run_errand, &errand), 0);
-    pthread_join(thread, NULL);
-    pthread_attr_destroy(&attributes);
-    assert_string_equal(errand.worker.failure, "");
-}
 
 /* Instantiates `graph`, updates it from a clone if it can have one, launches it and destroys everything. */
 static void use_graph(struct worker *worker) {
@@ -56,7 +31,7 @@ TEST(a_chain_of_a_million_nodes) {
     grtGraphNode_t node = NULL;
     for (int i = 0; i < MILLION; i++)
         node = i % 40 ? add_empty(graph, node) : add_kernel(graph, node, &call);
-    on_small_stack(use_graph, NULL);
+    run_worker_on_stack(SMALL_STACK, use_graph, NULL);
     assert_holds(p, MILLION / 40);
 }
 
@@ -75,7 +50,7 @@ TEST(nodes_with_very_many_edges) {
         assert_grt(grtGraphRemoveDependencies(graph, &source, &spokes[i + 2], 1));
     }
     assert_int_equal(count_edges(graph), HUB_EDGES / 4 * 3);
-    on_small_stack(use_graph, NULL);
+    run_worker_on_stack(SMALL_STACK, use_graph, NULL);
     assert_holds(p, 12);
 }
 
@@ -90,7 +65,7 @@ TEST(very_many_temporaries) {
         if (!first) first = p;
         assert_ptr_equal(p, first);
     }
-    on_small_stack(use_graph, NULL);
+    run_worker_on_stack(SMALL_STACK, use_graph, NULL);
 }
 
 TEST(children_nest_to_the_limit) {
@@ -101,7 +76,7 @@ TEST(children_nest_to_the_limit) {
         inner = child_of(add_child(inner, add_kernel(inner, NULL, CALL("add", p, 1)), empty));
     assert_invalid(grtGraphAddChildGraphNode(&node, inner, NULL, 0, empty), "256 levels");
     assert_invalid(grtGraphAddChildGraphNode(&node, empty, NULL, 0, graph), "256 levels");
-    on_small_stack(use_graph, (void *)scratch_path("deep.dot"));
+    run_worker_on_stack(SMALL_STACK, use_graph, (void *)scratch_path("deep.dot"));
     assert_holds(p, DEEPEST);
 }
 
@@ -115,7 +90,7 @@ TEST(bodies_nest_to_the_limit) {
         add_conditional(*bodies, NULL, new_condition(graph, 1), grtGraphCondTypeIf, 1, &bodies);
     assert_invalid(grtGraphAddNode(&node, *bodies, NULL, 0, &params), "256 levels");
     add_kernel(*bodies, NULL, CALL("add", p, 1));
-    on_small_stack(use_graph, (void *)scratch_path("deep.dot"));
+    run_worker_on_stack(SMALL_STACK, use_graph, (void *)scratch_path("deep.dot"));
     assert_holds(p, 1);
 }
 

@@ -2,22 +2,16 @@
 #include "programs.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 static const char *devices_with(const char *variable, const char *value) {
     set_environment(variable, value);
-    return output_of("process_child", "list", NULL);
-}
-
-static bool driver_is_pocl(void) {
-    const char *driver = getenv("GRAPHRT_TEST_DRIVER");
-    return driver && strstr(driver, "pocl");
+    return run_to_success("process_child", "list", NULL).output;
 }
 
 TEST(without_a_driver_the_error_says_what_to_install) {
-    if (!driver_is_pocl()) skip_because("only a driver that was chosen through the loader can be hidden");
+    if (!driver_is("pocl")) skip_because("only a driver that was chosen through the loader can be hidden");
     mkdir(scratch_path("no vendors"), 0700);
     set_environment("OCL_ICD_FILENAMES", NULL);
     const char *output = devices_with("OCL_ICD_VENDORS", scratch_path("no vendors"));
@@ -38,7 +32,7 @@ TEST(an_unknown_device_is_an_error_that_lists_the_known) {
 }
 
 TEST(a_device_is_chosen_by_number_or_by_part_of_its_name) {
-    if (!driver_is_pocl()) skip_because("only PoCL can be asked for two devices");
+    if (!driver_is("pocl")) skip_because("only PoCL can be asked for two devices");
     set_environment("GRAPHRT_DEVICE", NULL);
     const char *output = devices_with("POCL_DEVICES", "basic pthread");
     assert_contains(output, "2 devices");

@@ -3,8 +3,7 @@
 
 #include "support/support.h"
 
-/* Runs a program that lies beside this one, which must exit with status 0. Returns what it wrote to stdout
- * and stderr, which lasts until the next call. `second` may be NULL. */
-const char *output_of(const char *program, const char *first, const char *second);
+/* Runs a program that lies beside this one, which must exit with status 0. `second` may be NULL. */
+struct ending run_to_success(const char *program, const char *first, const char *second);
 
 #endif

@@ -1,17 +1,12 @@
 /* Source files as people save them load, and fuse, like clean ones. */
 #include "kernels.h"
 
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { NODES = 8 };
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-static const char *save(const char *name, const char *text) {
-    return scratch_file(name, text, strlen(text));
-}
 
 static void assert_adds_in_one_dispatch(grtModule_t module) {
     grtFunction_t add;
@@ -37,7 +32,7 @@ static const char from_windows[] =
 
 TEST(a_file_with_a_byte_order_mark_crlf_and_no_last_newline) {
     grtModule_t module;
-    assert_grt(grtModuleLoad(&module, save("from windows.cl", from_windows)));
+    assert_grt(grtModuleLoad(&module, scratch_text("from windows.cl", from_windows)));
     assert_adds_in_one_dispatch(module);
 }
 
@@ -49,15 +44,15 @@ TEST(includes_are_found_beside_a_file_in_a_folder_with_spaces) {
     grtModule_t module;
     mkdir(scratch_path("my kernels é"), 0700);
     mkdir(scratch_path("my kernels é/parts"), 0700);
-    save("my kernels é/parts/number.h", BYTE_ORDER_MARK "#pragma once\r\ntypedef int number;");
-    save("my kernels é/parts/sum.h", "#ifndef SUM_H\n#define SUM_H\n#include \"number.h\"\n"
-                                     "number sum(number a, number b) { return a + b; }\n#endif");
+    scratch_text("my kernels é/parts/number.h", BYTE_ORDER_MARK "#pragma once\r\ntypedef int number;");
+    scratch_text("my kernels é/parts/sum.h", "#ifndef SUM_H\n#define SUM_H\n#include \"number.h\"\n"
+                                             "number sum(number a, number b) { return a + b; }\n#endif");
     const char *path =
-        save("my kernels é/add one.cl", "#include \"parts/sum.h\"\n#include \"parts/number.h\"\n"
-                                        "kernel void add(global int *data, number amount, int n) {\n"
-                                        "    int i = get_global_id(0);\n"
-                                        "    if (i < n) data[i] = sum(data[i], amount);\n"
-                                        "}\n");
+        scratch_text("my kernels é/add one.cl", "#include \"parts/sum.h\"\n#include \"parts/number.h\"\n"
+                                                "kernel void add(global int *data, number amount, int n) {\n"
+                                                "    int i = get_global_id(0);\n"
+                                                "    if (i < n) data[i] = sum(data[i], amount);\n"
+                                                "}\n");
     assert_grt(grtModuleLoad(&module, path));
     assert_adds_in_one_dispatch(module);
 }
@@ -66,17 +61,17 @@ TEST(includes_are_found_beside_a_file_in_a_folder_with_spaces) {
 TEST(a_module_keeps_the_header_that_it_was_loaded_with) {
     grtModule_t module;
     char folder[4096];
-    save("factor.h", "#define FACTOR 1\n");
-    save("relative.cl", "#include \"factor.h\"\n"
-                        "kernel void add(global int *data, int amount, int n) {\n"
-                        "    if (get_global_id(0) < n) data[get_global_id(0)] += FACTOR * amount;\n"
-                        "}\n");
+    scratch_text("factor.h", "#define FACTOR 1\n");
+    scratch_text("relative.cl", "#include \"factor.h\"\n"
+                                "kernel void add(global int *data, int amount, int n) {\n"
+                                "    if (get_global_id(0) < n) data[get_global_id(0)] += FACTOR * amount;\n"
+                                "}\n");
     assert_non_null(getcwd(folder, sizeof folder));
     assert_int_equal(chdir(scratch_path(".")), 0);
     grtError_t loaded = grtModuleLoad(&module, "relative.cl");
     assert_int_equal(chdir(folder), 0);
     assert_grt(loaded);
-    save("factor.h", "#define FACTOR 2\n");
+    scratch_text("factor.h", "#define FACTOR 2\n");
     assert_adds_in_one_dispatch(module);
 }
 

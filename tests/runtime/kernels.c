@@ -109,12 +109,6 @@ grtGraphExec_t make_exec(grtGraph_t graph) {
     return exec;
 }
 
-grtGraphExecInfo exec_info(grtGraphExec_t exec) {
-    grtGraphExecInfo info = {0};
-    assert_grt(grtGraphExecGetInfo(exec, &info));
-    return info;
-}
-
 void run_exec(grtGraphExec_t exec) {
     assert_grt(grtGraphLaunch(exec, NULL));
     assert_grt(grtStreamSynchronize(NULL));

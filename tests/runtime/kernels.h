@@ -4,8 +4,6 @@
 
 #include "support/support.h"
 
-#include <graphrt/graphrt.h>
-
 #define ARGUMENTS(...) ((void *[]){__VA_ARGS__})
 #define DIM(x, y, z) ((grtDim3){x, y, z})
 
@@ -27,7 +25,6 @@ grtStream_t new_stream(unsigned flags);
 grtGraph_t independent_adds(grtFunction_t add, int *data, int count);
 /* Instantiates, uploads and destroys the graph. */
 grtGraphExec_t make_exec(grtGraph_t graph);
-grtGraphExecInfo exec_info(grtGraphExec_t exec);
 /* Launches on the null stream, and waits. */
 void run_exec(grtGraphExec_t exec);
 

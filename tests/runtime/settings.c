@@ -63,11 +63,10 @@ TEST(the_back_end_can_be_chosen) {
 }
 
 TEST(native_is_the_default_unless_the_driver_leaks) {
-    const char *driver = getenv("GRAPHRT_TEST_DRIVER");
-    if (!driver || !(strstr(driver, "pocl") || strstr(driver, "intel")))
+    if (!driver_is("pocl") && !driver_is("intel"))
         skip_because("the right default is known for PoCL and Intel's CPU runtime only");
     assert_int_equal(run_with("GRAPHRT_BACKEND", NULL).info.backend,
-                     strstr(driver, "pocl") ? grtGraphBackendNative : grtGraphBackendEager);
+                     driver_is("pocl") ? grtGraphBackendNative : grtGraphBackendEager);
 }
 
 TEST(fusion_is_on_unless_it_is_turned_off) {

@@ -4,10 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *save(const char *name, const char *text) {
-    return scratch_file(name, text, strlen(text));
-}
-
 static struct source_input beside_files(const char *source) {
     static char options[1024];
     mkdir(scratch_path("my headers"), 0700);
@@ -18,9 +14,9 @@ static struct source_input beside_files(const char *source) {
 
 TEST(a_file_beside_the_includer_comes_first) {
     struct source_input input = beside_files("#include \"inner/outer.h\"\nint c;");
-    save("my headers/inner/outer.h", "#include \"which.h\"\n#include <which.h>");
-    const char *inner = save("my headers/inner/which.h", "\xEF\xBB\xBF\r\nint a;");
-    save("my headers/which.h", "int b;");
+    scratch_text("my headers/inner/outer.h", "#include \"which.h\"\n#include <which.h>");
+    const char *inner = scratch_text("my headers/inner/which.h", "\xEF\xBB\xBF\r\nint a;");
+    scratch_text("my headers/which.h", "int b;");
     assert_input_reads_as(input, "int a ; int b ; int c ;");
     struct unit *unit = read_input(input);
     assert_contains(unit_file_name(unit, unit->tokens.at), strstr(inner, "inner/"));
@@ -31,19 +27,19 @@ TEST(a_file_beside_the_includer_comes_first) {
 TEST(guards_and_pragma_once_hold) {
     struct source_input input =
         beside_files("#include <once.h>\n#include \"inner/../once.h\"\n#include <guard.h>");
-    save("my headers/once.h", "#pragma once\n#include \"guard.h\"\nint a;");
-    save("my headers/guard.h", "#ifndef GUARD\n#define GUARD\n#include \"./once.h\"\nint b;\n#endif");
+    scratch_text("my headers/once.h", "#pragma once\n#include \"guard.h\"\nint a;");
+    scratch_text("my headers/guard.h", "#ifndef GUARD\n#define GUARD\n#include \"./once.h\"\nint b;\n#endif");
     assert_input_reads_as(input, "int b ; int a ;");
 }
 
 TEST(a_snapshot_outlasts_the_files) {
     struct source_input input = beside_files(
         "#ifdef cl_khr_fp64\n#include \"wide.h\"\n#endif\n#define NAME <named.h>\n#include NAME");
-    const char *wide = save("my headers/wide.h", "double a;");
-    save("my headers/named.h", "int b;");
+    const char *wide = scratch_text("my headers/wide.h", "double a;");
+    scratch_text("my headers/named.h", "int b;");
     assert_int_equal(includes_snapshot(input.source, input.options, &input.includes), grtSuccess);
     assert_int_equal(unlink(wide), 0);
-    save("my headers/named.h", "int changed;");
+    scratch_text("my headers/named.h", "int changed;");
     assert_input_reads_as(input, "double a ; int b ;");
     includes_free(input.includes);
 }
@@ -51,15 +47,15 @@ TEST(a_snapshot_outlasts_the_files) {
 TEST(missing_and_endless_includes_are_declined) {
     assert_input_declined(beside_files("\n#include \"absent.h\""),
                           "<source>:2: the included file \"absent.h\"");
-    save("my headers/self.h", "#include \"./self.h\"");
+    scratch_text("my headers/self.h", "#include \"./self.h\"");
     assert_input_declined(beside_files("#include <self.h>"), "nested too deeply");
 }
 
 TEST(a_rival_in_the_working_directory_is_declined) {
     char before[4096];
     struct source_input input = beside_files("#include \"rival.h\"");
-    save("my headers/rival.h", "int a;");
-    save("my headers/inner/rival.h", "int b;");
+    scratch_text("my headers/rival.h", "int a;");
+    scratch_text("my headers/inner/rival.h", "int b;");
     assert_non_null(getcwd(before, sizeof before));
     assert_int_equal(chdir(scratch_path("my headers/inner")), 0);
     assert_input_declined(input, "drivers differ");

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DEVICES = 16, MOST_SHARED_MODULES = 256 };
+enum { MOST_DEVICES = 16 };
 
 static grtDeviceProp_t current_properties(void) {
     int device = 0;
@@ -60,6 +60,11 @@ bool device_is_simulated(void) {
     return strstr(properties.name, "Oclgrind") != NULL;
 }
 
+bool driver_is(const char *family) {
+    const char *driver = getenv("GRAPHRT_TEST_DRIVER");
+    return driver && strstr(driver, family);
+}
+
 bool backend_is(const char *name) {
     const char *backend = getenv("GRAPHRT_BACKEND");
     return strcmp(backend ? backend : "auto", name) == 0;
@@ -77,35 +82,7 @@ int announce_device(void) {
     return EXIT_SKIPPED;
 }
 
-grtModule_t load_module(const char *source) {
-    grtModule_t module = NULL;
-    assert_grt(grtModuleLoadData(&module, source));
-    return module;
-}
-
-grtFunction_t shared_kernel(const char *source, const char *name) {
-    static struct {
-        const char *source;
-        int device;
-        grtModule_t module;
-    } built[MOST_SHARED_MODULES];
-    int device;
-    assert_grt(grtGetDevice(&device));
-    size_t i = 0;
-    while (built[i].source && (built[i].source != source || built[i].device != device))
-        assert_true(++i < MOST_SHARED_MODULES);
-    if (!built[i].source) {
-        built[i].module = load_module(source);
-        built[i].source = source;
-        built[i].device = device;
-    }
-    grtFunction_t function = NULL;
-    assert_grt(grtModuleGetFunction(&function, built[i].module, name));
-    return function;
-}
-
 void skip_if_the_driver_leaks(void) {
-    const char *driver = getenv("GRAPHRT_TEST_DRIVER");
-    if (driver && strstr(driver, "intel") && backend_is("native"))
+    if (driver_is("intel") && backend_is("native"))
         skip_because("Intel's command buffers leak, which is why they are not the default");
 }

@@ -3,7 +3,7 @@
 #ifndef GRT_TESTS_SUPPORT_H
 #define GRT_TESTS_SUPPORT_H
 
-#include <graphrt/runtime.h>
+#include <graphrt/graphrt.h>
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -66,10 +66,14 @@ void need_spirv(void);
 bool device_is_simulated(void);
 /* That, or PoCL-Remote, where each command is a round trip: long loops are cut short. */
 bool device_is_slow(void);
+/* Whether the name that tools/with-driver was given contains `family`. */
+bool driver_is(const char *family);
 /* Compares with GRAPHRT_BACKEND, which is "auto" when unset. */
 bool backend_is(const char *name);
 /* For a test that counts on memory being returned. */
 void skip_if_the_driver_leaks(void);
+
+/* ---- Modules ---- */
 
 /* The caller unloads it. */
 grtModule_t load_module(const char *source);
@@ -87,6 +91,14 @@ int download_int(const void *device);
 #define assert_device_equal(device, expected, bytes)                                                         \
     check_device_bytes((device), (expected), (bytes), __FILE__, __LINE__)
 void check_device_bytes(const void *device, const void *expected, size_t bytes, const char *file, int line);
+
+/* ---- Graphs ---- */
+
+size_t count_nodes(grtGraph_t in);
+size_t count_edges(grtGraph_t in);
+grtGraphExecInfo exec_info(grtGraphExec_t exec);
+/* Launches a new executable of the graph on the null stream, waits, and destroys the executable. */
+void replay_graph(grtGraph_t graph, int times);
 
 /* ---- Holding a stream ---- */
 
@@ -106,6 +118,8 @@ struct worker {
 
 /* Runs `work` on this many threads at once, and fails the test with a worker's failure. */
 void run_workers(int count, void (*work)(struct worker *worker), void *job);
+/* The same on one thread, whose stack has this size. */
+void run_worker_on_stack(size_t stack_bytes, void (*work)(struct worker *worker), void *job);
 void worker_fail(struct worker *worker, int line, const char *why);
 
 /* A worker's assertions. They return from its function. */
@@ -128,9 +142,12 @@ void set_environment(const char *name, const char *value);
 /* Also fits cmocka_unit_test_teardown. */
 int restore_environment(void **state);
 
-/* These paths last until the process ends. The first two lie in a folder that is then removed. */
+/* ---- Files and output ---- */
+
+/* These paths last until the process ends. The first three lie in a folder that is then removed. */
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const void *bytes, size_t length);
+const char *scratch_text(const char *name, const char *text);
 const char *path_beside_program(const char *name);
 /* The file's bytes and a NUL, for free(). */
 char *read_file(const char *path);
@@ -138,6 +155,16 @@ char *read_file(const char *path);
 /* Collects what is written to stderr between the two calls. The caller frees the text. */
 void stderr_begin(void);
 char *stderr_end(void);
+
+enum { PROGRAM_NOT_FOUND = 127 };
+
+struct ending {
+    int status;                  /* as a shell gives it: 128 and the number of a fatal signal */
+    const char *output, *errors; /* stdout and stderr, which last until the next run */
+};
+
+/* Runs a program to its end. Both lists end with NULL; a NULL `environment` is this process's. */
+struct ending run_program(const char *const *arguments, char *const *environment);
 
 #ifdef __cplusplus
 }

@@ -1,8 +1,6 @@
 /* PoCL-Remote's faults, against the one server that tools/with-servers starts for this program. */
 #include "support/support.h"
 
-#include <graphrt/graphrt.h>
-
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
@@ -22,7 +20,6 @@ static grtGraphExec_t instantiate_chain(uint32_t *words, const char *middle) {
     grtGraph_t graph;
     grtGraphNode_t node = NULL;
     grtGraphExec_t exec;
-    grtGraphExecInfo info;
     assert_grt(grtGraphCreate(&graph, 0));
     for (size_t i = 0; i < LENGTH(names); i++, value *= 10) {
         grtKernelNodeParams params = {.func = shared_kernel(source, names[i]),
@@ -32,8 +29,7 @@ static grtGraphExec_t instantiate_chain(uint32_t *words, const char *middle) {
         assert_grt(grtGraphAddKernelNode(&node, graph, (grtGraphNode_t[]){node}, node != NULL, &params));
     }
     assert_grt(grtGraphInstantiate(&exec, graph, NULL, NULL, 0));
-    assert_grt(grtGraphExecGetInfo(exec, &info));
-    assert_int_equal(info.backend, grtGraphBackendNative);
+    assert_int_equal(exec_info(exec).backend, grtGraphBackendNative);
     assert_grt(grtGraphDestroy(graph));
     return exec;
 }

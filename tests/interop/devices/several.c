@@ -1,8 +1,6 @@
 /* Two devices: of one platform, of two platforms, or behind two servers. */
 #include "support/support.h"
 
-#include <graphrt/graphrt.h>
-
 #include <string.h>
 
 enum { WORDS = 96, BYTES = WORDS * sizeof(uint32_t), BLOCK = 32 };
@@ -81,9 +79,8 @@ TEST(a_graph_across_devices_honours_every_edge_and_says_why_it_is_eager) {
     enum { ROUNDS = 6, LAUNCHES = 8 };
     grtGraph_t graph = build_relay(ROUNDS);
     grtGraphExec_t exec;
-    grtGraphExecInfo info;
     assert_grt(grtGraphInstantiate(&exec, graph, NULL, NULL, 0));
-    assert_grt(grtGraphExecGetInfo(exec, &info));
+    grtGraphExecInfo info = exec_info(exec);
     assert_int_equal(info.backend, grtGraphBackendEager);
     assert_contains(info.reason, "several devices");
     for (uint32_t i = 0; i < LAUNCHES * ROUNDS; i++) {

@@ -5,21 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void replay(grtGraph_t graph, int times) {
-    grtGraphExec_t exec;
-    assert_grt(grtGraphInstantiate(&exec, graph, NULL, NULL, 0));
-    for (int i = 0; i < times; i++)
-        assert_grt(grtGraphLaunch(exec, NULL));
-    assert_grt(grtStreamSynchronize(NULL));
-    assert_grt(grtGraphExecDestroy(exec));
-}
-
-static size_t node_count(grtGraph_t graph) {
-    size_t count;
-    assert_grt(grtGraphGetNodes(graph, NULL, &count));
-    return count;
-}
-
 TEST(a_function_with_streams_and_temporaries_replays) {
     need_spirv();
     int *host = RAMP(0, 1);
@@ -28,8 +13,8 @@ TEST(a_function_with_streams_and_temporaries_replays) {
     _mlir_ciface_forks(MEMREF(host), 5);
     assert_grt(grtMlirEndCapture(&graph));
     assert_memory_equal(host, RAMP(0, 1), BYTES);
-    assert_int_equal(node_count(graph), 2 + 5 * 4);
-    replay(graph, 3);
+    assert_int_equal(count_nodes(graph), 2 + 5 * 4);
+    replay_graph(graph, 3);
     assert_memory_equal(host, RAMP(30, 1), BYTES);
 
     assert_grt(grtGraphClone(&clone, graph));
@@ -37,7 +22,7 @@ TEST(a_function_with_streams_and_temporaries_replays) {
     _mlir_ciface_forks(MEMREF(host), 1);
     assert_memory_equal(host, RAMP(32, 1), BYTES);
     memcpy(host, RAMP(0, 7), BYTES);
-    replay(clone, 1);
+    replay_graph(clone, 1);
     assert_memory_equal(host, RAMP(10, 7), BYTES);
     assert_grt(grtGraphDestroy(clone));
 }
@@ -57,7 +42,7 @@ TEST(freed_memory_lasts_as_long_as_the_graph) {
     mgpuMemFree(again, NULL);
     assert_grt(grtMlirEndCapture(&graph));
     assert_ptr_equal(again, temporary);
-    replay(graph, 2);
+    replay_graph(graph, 2);
     assert_memory_equal(host, RAMP(1, 1), BYTES);
 
     assert_grt(grtGraphDestroy(graph));
@@ -82,7 +67,7 @@ TEST(shared_memory_keeps_what_the_host_wrote) {
         mgpuMemFree(shared, NULL);
     }
     assert_grt(grtMlirEndCapture(&graph));
-    replay(graph, 1);
+    replay_graph(graph, 1);
     assert_memory_equal(host[0], RAMP(0, 1), BYTES);
     assert_memory_equal(host[1], RAMP(1, 1), BYTES);
     assert_grt(grtGraphDestroy(graph));
@@ -95,7 +80,7 @@ TEST(registered_memory_is_read_at_each_launch) {
     assert_grt(grtMlirBeginCapture());
     _mlir_ciface_in_registered_memory(MEMREF(host));
     assert_grt(grtMlirEndCapture(&graph));
-    replay(graph, 2);
+    replay_graph(graph, 2);
     assert_memory_equal(host, RAMP(3, 4), BYTES);
     assert_grt(grtGraphDestroy(graph));
 }
@@ -123,7 +108,7 @@ TEST(misuse_is_an_error) {
     assert_grt(grtMlirBeginCapture());
     assert_grt_error(grtMlirBeginCapture(), grtErrorIllegalState, "captur");
     assert_grt(grtMlirEndCapture(&graph));
-    assert_int_equal(node_count(graph), 0);
+    assert_int_equal(count_nodes(graph), 0);
     assert_grt(grtGraphDestroy(graph));
 }
 

@@ -35,18 +35,14 @@ TEST(a_capture_follows_the_default_device) {
     need_two_devices();
     int *host = RAMP(0, 1);
     grtGraph_t graph;
-    grtGraphExec_t exec;
     assert_grt(grtMlirBeginCapture());
     _mlir_ciface_forks(MEMREF(host), 1);
     use_device(1);
     _mlir_ciface_in_registered_memory(MEMREF(host));
     assert_grt(grtMlirEndCapture(&graph));
     use_device(0);
-    assert_grt(grtGraphInstantiate(&exec, graph, NULL, NULL, 0));
-    assert_grt(grtGraphLaunch(exec, NULL));
-    assert_grt(grtStreamSynchronize(NULL));
+    replay_graph(graph, 1);
     assert_memory_equal(host, RAMP(5, 2), BYTES);
-    assert_grt(grtGraphExecDestroy(exec));
     assert_grt(grtGraphDestroy(graph));
 }
 

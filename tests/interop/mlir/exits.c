@@ -1,22 +1,11 @@
 #include "support/support.h"
 
-#include <spawn.h>
-#include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 static void check_exit(const char *mistake, const char *cause) {
-    char *arguments[] = {(char *)path_beside_program("mlir_mistakes"), (char *)mistake, NULL};
-    pid_t child;
-    int status = -1;
-    stderr_begin();
-    if (posix_spawn(&child, arguments[0], NULL, NULL, arguments, environ) == 0) waitpid(child, &status, 0);
-    char *said = stderr_end();
-    assert_contains(said, "graphrt_mlir: ");
-    assert_contains(said, cause);
-    assert_true(WIFEXITED(status));
-    assert_int_equal(WEXITSTATUS(status), 1);
-    free(said);
+    struct ending ending =
+        run_program((const char *[]){path_beside_program("mlir_mistakes"), mistake, NULL}, NULL);
+    assert_contains(ending.errors, "graphrt_mlir: ");
+    assert_contains(ending.errors, cause);
+    assert_int_equal(ending.status, 1);
 }
 
 TEST(bad_modules) {

@@ -1,13 +1,11 @@
 /* Events and waits in a capture of plain OpenCL calls. */
 #include "program.h"
 
-static size_t edge_count(struct lane lane) {
+static size_t edges_captured(struct lane lane) {
     grtStreamCaptureStatus status;
     grtGraph_t graph;
-    size_t count;
     assert_grt(grtStreamGetCaptureInfo_v2(lane.stream, &status, NULL, &graph, NULL, NULL));
-    assert_grt(grtGraphGetEdges(graph, NULL, NULL, &count));
-    return count;
+    return count_edges(graph);
 }
 
 TEST(wait_lists_fork_and_join_queues) {
@@ -48,7 +46,7 @@ TEST(a_wait_on_the_host_orders_every_queue) {
     append(lane.queue, buffer, 1);
     assert_cl(clFinish(lane.queue));
     append_after(fork.queue, buffer, 2, start, &done);
-    assert_int_equal(edge_count(lane), 1);
+    assert_int_equal(edges_captured(lane), 1);
     assert_cl(clWaitForEvents(1, &done));
     append(lane.queue, buffer, 3);
     grtGraphExec_t exec = capture_finish(lane);

@@ -212,7 +212,6 @@ TEST(the_library_s_memory_keeps_its_order_as_a_buffer) {
 static size_t dispatches_of_fragments(cl_program program) {
     struct lane lane = lane_open(0);
     cl_mem buffers[4];
-    grtGraphExecInfo info;
     for (size_t i = 0; i < LENGTH(buffers); i++)
         buffers[i] = buffer_of(1);
     capture_begin(lane);
@@ -224,7 +223,7 @@ static size_t dispatches_of_fragments(cl_program program) {
         }
     }
     grtGraphExec_t exec = capture_finish(lane);
-    assert_grt(grtGraphExecGetInfo(exec, &info));
+    size_t dispatches = exec_info(exec).dispatches;
     launch_and_wait(exec, lane);
     for (size_t i = 0; i < LENGTH(buffers); i++) {
         assert_all(buffers[i], 101234567);
@@ -232,7 +231,7 @@ static size_t dispatches_of_fragments(cl_program program) {
     }
     assert_grt(grtGraphExecDestroy(exec));
     lane_close(lane);
-    return info.dispatches;
+    return dispatches;
 }
 
 TEST(kernels_with_source_are_fused) {

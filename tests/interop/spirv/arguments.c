@@ -12,16 +12,13 @@ static void check_both_ways(const char *name, void **each, void *buffer, size_t 
     void *out = *(void **)each[0] = device_zeroes(expected_bytes);
     for (int in_buffer = 0; in_buffer < 2; in_buffer++) {
         grtGraph_t graph;
-        grtGraphExec_t exec;
         params.kernelParams = in_buffer ? NULL : each;
         params.extra = in_buffer ? extra : NULL;
         assert_grt(grtMemset(out, 0, expected_bytes));
         assert_grt(grtGraphCreate(&graph, 0));
         assert_grt(grtGraphAddKernelNode(&(grtGraphNode_t){0}, graph, NULL, 0, &params));
-        assert_grt(grtGraphInstantiate(&exec, graph, NULL, NULL, 0));
-        assert_grt(grtGraphLaunch(exec, NULL));
+        replay_graph(graph, 1);
         assert_device_equal(out, expected, expected_bytes);
-        assert_grt(grtGraphExecDestroy(exec));
         assert_grt(grtGraphDestroy(graph));
     }
     bytes--;

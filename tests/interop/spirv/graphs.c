@@ -49,13 +49,12 @@ static void instantiate_and_launch(void) {
 }
 
 TEST(interior_pointers_on_the_chosen_back_end) {
-    grtGraphExecInfo info;
     set_scene();
     for (int i = 1; i < COUNT; i++)
         add(scene.graph, NULL, AFFINE(scene.x + i, 1, 10, i));
     instantiate_and_launch();
     assert_x(1, 21, 32, 43);
-    assert_grt(grtGraphExecGetInfo(scene.exec, &info));
+    grtGraphExecInfo info = exec_info(scene.exec);
     assert_int_equal(info.dispatches, COUNT - 1);
     if (!backend_is("auto"))
         assert_int_equal(info.backend, backend_is("native") ? grtGraphBackendNative : grtGraphBackendEager);

@@ -2,8 +2,6 @@
 #ifndef GRT_TESTS_SPIRV_MODULES_H
 #define GRT_TESTS_SPIRV_MODULES_H
 
-#include <graphrt/graphrt.h>
-
 #include "support/support.h"
 
 struct binary {

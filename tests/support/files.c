@@ -1,61 +1,11 @@
 #include "support/support.h"
 
-#include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
 #include <limits.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-size_t resident_bytes(void) {
-    char *fields = read_file("/proc/self/statm");
-    size_t pages = strtoul(strchr(fields, ' '), NULL, 10);
-    free(fields);
-    return pages * (size_t)sysconf(_SC_PAGESIZE);
-}
-
-/* A sanitizer replaces malloc, and then keeps the count itself. */
-size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
-
-size_t heap_bytes(void) {
-    if (__sanitizer_get_current_allocated_bytes) return __sanitizer_get_current_allocated_bytes();
-    struct mallinfo2 info = mallinfo2();
-    return info.uordblks + info.hblkhd;
-}
-
-static struct saved_variable {
-    char *name, *value;
-    struct saved_variable *next;
-} * saved_variables;
-
-static int put_variable(const char *name, const char *value) {
-    return value ? setenv(name, value, 1) : unsetenv(name);
-}
-
-void set_environment(const char *name, const char *value) {
-    const char *old = getenv(name);
-    struct saved_variable *saved = malloc(sizeof *saved);
-    assert_non_null(saved);
-    *saved = (struct saved_variable){strdup(name), old ? strdup(old) : NULL, saved_variables};
-    saved_variables = saved;
-    assert_int_equal(put_variable(name, value), 0);
-}
-
-int restore_environment(void **state __attribute__((unused))) {
-    int status = 0;
-    while (saved_variables) {
-        struct saved_variable *saved = saved_variables;
-        saved_variables = saved->next;
-        status |= put_variable(saved->name, saved->value);
-        free(saved->name);
-        free(saved->value);
-        free(saved);
-    }
-    return status;
-}
 
 static const char *lasting_path(const char *folder, const char *name) {
     static struct path {
@@ -100,6 +50,10 @@ const char *scratch_file(const char *name, const void *bytes, size_t length) {
     return path;
 }
 
+const char *scratch_text(const char *name, const char *text) {
+    return scratch_file(name, text, strlen(text));
+}
+
 const char *path_beside_program(const char *name) {
     char program[PATH_MAX];
     assert_non_null(realpath("/proc/self/exe", program));
@@ -118,19 +72,4 @@ char *read_file(const char *path) {
     fclose(file);
     assert_int_equal(fclose(copy), 0);
     return text;
-}
-
-static int real_stderr = -1;
-
-void stderr_begin(void) {
-    int file = open(scratch_path("stderr"), O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    assert_true(file >= 0);
-    if (real_stderr < 0) real_stderr = dup(STDERR_FILENO);
-    dup2(file, STDERR_FILENO);
-    close(file);
-}
-
-char *stderr_end(void) {
-    dup2(real_stderr, STDERR_FILENO);
-    return read_file(scratch_path("stderr"));
 }
