@@ -75,6 +75,7 @@ TEST(one_event_passes_work_back_and_forth) {
     assert_grt(grtStreamDestroy(streams[1]));
     while (grtEventQuery(event) == grtErrorNotReady)
         usleep(100);
+    assert_grt(grtEventQuery(event));
     assert_int_equal(download_int(number), 12345678);
     assert_grt(grtEventDestroy(event));
     assert_grt(grtFree(number));

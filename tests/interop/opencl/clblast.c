@@ -6,7 +6,8 @@
 static void level_1(cl_command_queue queue, const cl_mem a[ARRAYS]) {
     cl_event done;
     assert_cl(CLBlastSaxpy(1001, 0.7F, a[0], 3, 1, a[1], 5, 2, &queue, &done));
-    assert_cl(clWaitForEvents(1, &done) | clReleaseEvent(done));
+    assert_cl(clWaitForEvents(1, &done));
+    assert_cl(clReleaseEvent(done));
     assert_cl(CLBlastSdot(4096, a[2], 1, a[0], 0, 1, a[1], 0, 1, &queue, NULL));
     assert_cl(CLBlastSaxpy(1001, -0.1F, a[2], 0, 1, a[0], 0, 1, &queue, NULL));
 }

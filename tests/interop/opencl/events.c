@@ -22,14 +22,18 @@ TEST(wait_lists_fork_and_join_queues) {
     append(lane.queue, buffer, 3);
     assert_cl(clGetEventInfo(second, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL));
     assert_ptr_equal(queue, fork.queue);
-    assert_cl(clRetainEvent(first) | clReleaseEvent(first) | clReleaseEvent(second));
+    assert_cl(clRetainEvent(first));
+    assert_cl(clReleaseEvent(first));
+    assert_cl(clReleaseEvent(second));
     grtGraphExec_t exec = capture_finish(lane);
     assert_all(buffer, 0);
     launch_and_wait(exec, lane);
 
     /* After the capture, the event is an ordinary completed one. */
     append_after(fork.queue, buffer, 4, first, NULL);
-    assert_cl(clWaitForEvents(1, &first) | clReleaseEvent(first) | clFinish(fork.queue));
+    assert_cl(clWaitForEvents(1, &first));
+    assert_cl(clReleaseEvent(first));
+    assert_cl(clFinish(fork.queue));
     assert_all(buffer, 1234);
     assert_grt(grtGraphExecDestroy(exec));
     clReleaseMemObject(buffer);
@@ -53,7 +57,8 @@ TEST(a_wait_on_the_host_orders_every_queue) {
     launch_and_wait(exec, lane);
     assert_all(buffer, 123);
     assert_grt(grtGraphExecDestroy(exec));
-    assert_cl(clReleaseEvent(start) | clReleaseEvent(done));
+    assert_cl(clReleaseEvent(start));
+    assert_cl(clReleaseEvent(done));
     clReleaseMemObject(buffer);
     lane_close(lane);
     lane_close(fork);

@@ -22,7 +22,9 @@ TEST(only_the_capturing_queue_is_captured) {
     assert_cl(clEnqueueNDRangeKernel(lane.queue, early, 1, NULL, &count, &count, 0, NULL, NULL));
     append(other.queue, direct, 5);
     append(lane.queue, captured, 2);
-    assert_cl(clFinish(other.queue) | clFinish(lane.queue) | clFlush(lane.queue));
+    assert_cl(clFinish(other.queue));
+    assert_cl(clFinish(lane.queue));
+    assert_cl(clFlush(lane.queue));
     assert_all(direct, 5);
     assert_all(captured, 0);
     grtGraphExec_t exec = capture_finish(lane);
@@ -176,7 +178,8 @@ TEST(buffers_over_one_host_array_keep_their_order) {
     launch_and_wait(exec, lane);
     assert_all(buffers[0], 12345678);
     assert_grt(grtGraphExecDestroy(exec));
-    assert_cl(clReleaseMemObject(buffers[0]) | clReleaseMemObject(buffers[1]));
+    assert_cl(clReleaseMemObject(buffers[0]));
+    assert_cl(clReleaseMemObject(buffers[1]));
     lane_close(lane);
 }
 

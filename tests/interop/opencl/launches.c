@@ -79,13 +79,19 @@ TEST(a_node_takes_an_image_and_a_sampler) {
     capture_begin(lane);
     assert_grt(grtCLLaunchKernel(lane.stream, kernel, 1, NULL, &count, NULL));
     clReleaseKernel(kernel);
-    if (layer_is_on) assert_cl(clReleaseMemObject(image) | clReleaseSampler(sampler));
+    if (layer_is_on) {
+        assert_cl(clReleaseMemObject(image));
+        assert_cl(clReleaseSampler(sampler));
+    }
     grtGraphExec_t exec = capture_finish(lane);
     launch_and_wait(exec, lane);
     launch_and_wait(exec, lane);
     assert_all(buffer, 12);
     assert_grt(grtGraphExecDestroy(exec));
-    if (!layer_is_on) assert_cl(clReleaseMemObject(image) | clReleaseSampler(sampler));
+    if (!layer_is_on) {
+        assert_cl(clReleaseMemObject(image));
+        assert_cl(clReleaseSampler(sampler));
+    }
     clReleaseMemObject(buffer);
     lane_close(lane);
 }

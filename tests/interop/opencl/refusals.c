@@ -66,7 +66,9 @@ static cl_int order_with_plain_queue(bool plain_is_first) {
     assert_cl(clEnqueueMarkerWithWaitList(plain_is_first ? plain : lane.queue, 0, NULL, &done));
     cl_int status = clEnqueueFillBuffer(plain_is_first ? lane.queue : plain, buffer, &(int){1}, 4, 0, BYTES,
                                         1, &done, NULL);
-    assert_cl(clFinish(plain) | clReleaseEvent(done) | clReleaseCommandQueue(plain));
+    assert_cl(clFinish(plain));
+    assert_cl(clReleaseEvent(done));
+    assert_cl(clReleaseCommandQueue(plain));
     return status;
 }
 
@@ -139,10 +141,14 @@ static cl_int command_buffer(void) {
         extension("clEnqueueCommandBufferKHR");
     struct lane idle = lane_open(0);
     void *elsewhere = create(1, &idle.queue, NULL, NULL), *commands = create(1, &lane.queue, NULL, NULL);
-    assert_cl(finalize(elsewhere) | finalize(commands));
-    assert_cl(enqueue(0, NULL, elsewhere, 0, NULL, NULL) | clFinish(idle.queue));
+    assert_cl(finalize(elsewhere));
+    assert_cl(finalize(commands));
+    assert_cl(enqueue(0, NULL, elsewhere, 0, NULL, NULL));
+    assert_cl(clFinish(idle.queue));
     cl_int status = enqueue(0, NULL, commands, 0, NULL, NULL);
-    assert_cl(release(elsewhere) | release(commands) | clReleaseCommandQueue(idle.queue));
+    assert_cl(release(elsewhere));
+    assert_cl(release(commands));
+    assert_cl(clReleaseCommandQueue(idle.queue));
     assert_grt(grtStreamDestroy(idle.stream));
     return status;
 }

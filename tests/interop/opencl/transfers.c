@@ -43,7 +43,8 @@ static void write_and_wait(struct lane lane, cl_mem buffer, const int *values, e
     if (way == WAIT_FOR_LATER_EVENT) assert_cl(clWaitForEvents(1, &later));
     while (way == POLL && status != CL_COMPLETE)
         assert_cl(clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
-    assert_cl(clReleaseEvent(done) | clReleaseEvent(later));
+    assert_cl(clReleaseEvent(done));
+    assert_cl(clReleaseEvent(later));
 }
 
 TEST(a_write_that_is_waited_for_keeps_its_data) {
