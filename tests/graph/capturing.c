@@ -15,13 +15,6 @@ static void assert_next_follows(grtStream_t in, const grtGraphNode_t *expected, 
         assert_ptr_equal(nodes[i], expected[i]);
 }
 
-static grtGraph_t live_graph(void) {
-    grtStreamCaptureStatus status;
-    grtGraph_t live;
-    assert_grt(grtStreamGetCaptureInfo_v2(stream, &status, NULL, &live, NULL, NULL));
-    return live;
-}
-
 TEST(a_captured_fill_runs_at_each_launch_and_not_before) {
     int *p = new_ints(1);
     set_int(p, 5);

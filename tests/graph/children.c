@@ -1,12 +1,6 @@
 /* Clones and child graphs. */
 #include "fixture.h"
 
-static grtGraph_t clone_of(grtGraph_t original) {
-    grtGraph_t clone;
-    assert_grt(grtGraphClone(&clone, original));
-    return keep_graph(clone);
-}
-
 static grtGraphNode_t find(grtGraphNode_t original, grtGraph_t clone) {
     grtGraphNode_t node;
     assert_grt(grtGraphNodeFindInClone(&node, original, clone));

@@ -142,10 +142,8 @@ TEST(a_body_is_captured_in_the_middle_of_a_capture) {
 
 TEST(abandoning_a_capture_abandons_those_of_its_bodies) {
     grtStream_t filler = new_stream(grtStreamDefault);
-    grtStreamCaptureStatus status;
-    grtGraph_t live, *bodies;
     begin_capture();
-    assert_grt(grtStreamGetCaptureInfo_v2(stream, &status, NULL, &live, NULL, NULL));
+    grtGraph_t live = live_graph(), *bodies;
     add_conditional(live, NULL, new_condition(live, 1), grtGraphCondTypeIf, 1, &bodies);
     assert_grt(grtStreamBeginCaptureToGraph(filler, bodies[0], NULL, NULL, 0, grtStreamCaptureModeRelaxed));
     assert_grt(grtStreamDestroy(stream));
@@ -168,8 +166,8 @@ TEST(an_update_takes_bodies_and_defaults_but_not_the_nodes_shape) {
     grtGraph_t first = switch_on_default(log, 0, 1, 2), second = switch_on_default(log, 1, 5, 2);
     grtGraphExec_t exec = instantiate(first);
     assert_grt(grtGraphLaunch(exec, stream));
-    assert_grt(grtGraphExecUpdate(exec, first, &culprit, &result));
-    assert_grt(grtGraphExecUpdate(exec, second, &culprit, &result));
+    update_exec(exec, first);
+    update_exec(exec, second);
     assert_grt(grtGraphDestroy(second));
     assert_grt_error(grtGraphExecUpdate(exec, switch_on_default(log, 0, 1, 3), &culprit, &result),
                      grtErrorGraphExecUpdateFailure, NULL);

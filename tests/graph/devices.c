@@ -14,15 +14,6 @@ static int *ints_and_kernel_on_second_device(grtKernelNodeParams *call) {
     return p;
 }
 
-static void assert_update_refused(grtGraphExec_t exec, grtGraphExecUpdateResult why, grtGraphNode_t where) {
-    grtGraphNode_t culprit;
-    grtGraphExecUpdateResult result;
-    assert_grt_error(grtGraphExecUpdate(exec, graph, &culprit, &result), grtErrorGraphExecUpdateFailure,
-                     "device");
-    assert_int_equal(result, why);
-    assert_ptr_equal(culprit, where);
-}
-
 TEST(no_update_moves_work_to_another_device) {
     grtKernelNodeParams far_call;
     int *far = ints_and_kernel_on_second_device(&far_call), *near = new_ints(2);
@@ -38,9 +29,11 @@ TEST(no_update_moves_work_to_another_device) {
                    "device");
 
     assert_grt(grtGraphMemcpyNodeSetParams1D(copy, far + 1, far, sizeof *far, grtMemcpyDefault));
-    assert_update_refused(exec, grtGraphExecUpdateErrorParametersChanged, copy);
+    assert_update_refused(exec, graph, grtGraphExecUpdateErrorParametersChanged, copy);
+    assert_contains(grtGetLastErrorDetail(), "device");
     assert_grt(grtGraphKernelNodeSetParams(step, &far_call));
-    assert_update_refused(exec, grtGraphExecUpdateErrorUnsupportedFunctionChange, step);
+    assert_update_refused(exec, graph, grtGraphExecUpdateErrorUnsupportedFunctionChange, step);
+    assert_contains(grtGetLastErrorDetail(), "device");
     run(exec);
     assert_holds(near + 1, 12);
 }

@@ -67,13 +67,12 @@ TEST(the_node_must_be_one_that_was_instantiated) {
     grtGraphNode_t node = add_kernel(graph, NULL, &call), gone = add_kernel(graph, node, &call),
                    empty = add_empty(graph, NULL);
     grtGraphExec_t exec = instantiate(graph);
-    grtGraph_t clone;
-    assert_grt(grtGraphClone(&clone, graph));
+    grtGraph_t clone = clone_of(graph);
     assert_grt(grtGraphDestroyNode(gone));
     call.kernelParams[1] = INT(2);
     assert_invalid(grtGraphExecKernelNodeSetParams(exec, gone, &call), NULL);
     assert_invalid(grtGraphExecKernelNodeSetParams(exec, add_kernel(graph, NULL, &call), &call), NULL);
-    assert_invalid(grtGraphExecKernelNodeSetParams(exec, node_at(keep_graph(clone), 0), &call), NULL);
+    assert_invalid(grtGraphExecKernelNodeSetParams(exec, node_at(clone, 0), &call), NULL);
     assert_invalid(grtGraphExecKernelNodeSetParams(exec, empty, &call), NULL);
     assert_invalid(grtGraphExecKernelNodeSetParams(exec, NULL, &call), "NULL");
     assert_invalid(grtGraphExecKernelNodeSetParams(NULL, node, &call), "NULL");
@@ -190,11 +189,10 @@ TEST(a_disabled_node_only_orders_its_neighbours) {
 
 TEST(being_disabled_survives_updates) {
     int *p = new_ints(1);
-    grtGraphNode_t node = add_kernel(graph, NULL, CALL("store", p, 1)), culprit;
+    grtGraphNode_t node = add_kernel(graph, NULL, CALL("store", p, 1));
     grtGraphExec_t exec = instantiate(graph);
-    grtGraphExecUpdateResult result;
     assert_grt(grtGraphNodeSetEnabled(exec, node, 0));
-    assert_grt(grtGraphExecUpdate(exec, graph, &culprit, &result));
+    update_exec(exec, graph);
     assert_grt(grtGraphExecKernelNodeSetParams(exec, node, CALL("store", p, 2)));
     assert_int_equal(is_enabled(exec, node), 0);
     run(exec);

@@ -1,22 +1,6 @@
 /* Updating an executable from a whole graph. */
 #include "fixture.h"
 
-static void update(grtGraphExec_t exec, grtGraph_t from) {
-    grtGraphNode_t culprit;
-    grtGraphExecUpdateResult result = grtGraphExecUpdateError;
-    assert_grt(grtGraphExecUpdate(exec, from, &culprit, &result));
-    assert_int_equal(result, grtGraphExecUpdateSuccess);
-}
-
-static void assert_refused(grtGraphExec_t exec, grtGraph_t from, grtGraphExecUpdateResult why,
-                           grtGraphNode_t where) {
-    grtGraphNode_t culprit = (grtGraphNode_t)&culprit;
-    grtGraphExecUpdateResult result;
-    assert_grt_error(grtGraphExecUpdate(exec, from, &culprit, &result), grtErrorGraphExecUpdateFailure, NULL);
-    assert_int_equal(result, why);
-    assert_ptr_equal(culprit, where);
-}
-
 /* Nodes 0 to 2: fill p with `start`, run `name` on it, and copy it to `out`. */
 static grtGraph_t pipeline(int *p, int start, const char *name, int value, int *out) {
     grtGraph_t made = new_graph();
@@ -30,7 +14,7 @@ TEST(an_update_takes_every_parameter) {
     grtGraph_t first = pipeline(p, 1, "append", 2, out), second = pipeline(p + 1, 30, "add", 4, out + 1);
     grtGraphExec_t exec = instantiate(first);
     run(exec);
-    update(exec, second);
+    update_exec(exec, second);
     assert_grt(grtGraphDestroy(second));
     run(exec);
     assert_memory_equal(out, ((int[]){12, 34}), sizeof out);
@@ -44,11 +28,11 @@ TEST(an_update_undoes_setters_and_outlives_the_first_graph) {
     grtGraph_t first = pipeline(p, 1, "append", 2, &out);
     grtGraphExec_t exec = instantiate(first);
     assert_grt(grtGraphExecKernelNodeSetParams(exec, node_at(first, 1), CALL("append", p, 3)));
-    update(exec, first);
+    update_exec(exec, first);
     run(exec);
     assert_int_equal(out, 12);
     assert_grt(grtGraphDestroy(first));
-    update(exec, pipeline(p, 4, "append", 5, &out));
+    update_exec(exec, pipeline(p, 4, "append", 5, &out));
     run(exec);
     assert_int_equal(out, 45);
 }
@@ -59,7 +43,7 @@ TEST(an_update_leaves_queued_launches_alone) {
     assert_grt(grtGraphUpload(exec, stream));
     struct gate *gate = gate_close(stream);
     for (int i = 0; i < 4; i++) {
-        update(exec, pipeline(p, i + 1, "append", i, out + i));
+        update_exec(exec, pipeline(p, i + 1, "append", i, out + i));
         assert_grt(grtGraphLaunch(exec, stream));
     }
     gate_open(gate);
@@ -73,23 +57,23 @@ TEST(a_refusal_says_why_and_changes_nothing) {
 
     grtGraph_t other = pipeline(p, 3, "append", 4, &out);
     add_empty(other, NULL);
-    assert_refused(exec, other, grtGraphExecUpdateErrorTopologyChanged, NULL);
+    assert_update_refused(exec, other, grtGraphExecUpdateErrorTopologyChanged, NULL);
 
     other = pipeline(p, 3, "append", 4, &out);
     add_edge(other, node_at(other, 0), node_at(other, 2));
-    assert_refused(exec, other, grtGraphExecUpdateErrorTopologyChanged, node_at(other, 2));
+    assert_update_refused(exec, other, grtGraphExecUpdateErrorTopologyChanged, node_at(other, 2));
 
     other = pipeline(p, 3, "append", 4, &out);
     assert_grt(grtGraphDestroyNode(node_at(other, 2)));
     grtGraphNode_t last = add_empty(other, node_at(other, 1));
-    assert_refused(exec, other, grtGraphExecUpdateErrorNodeTypeChanged, last);
+    assert_update_refused(exec, other, grtGraphExecUpdateErrorNodeTypeChanged, last);
 
     other = pipeline(p, 3, "append", 4, p + 1);
-    assert_refused(exec, other, grtGraphExecUpdateErrorParametersChanged, node_at(other, 2));
+    assert_update_refused(exec, other, grtGraphExecUpdateErrorParametersChanged, node_at(other, 2));
 
     other = pipeline(p, 3, "append", 4, &out);
     assert_grt(grtGraphMemsetNodeSetParams(node_at(other, 0), &(grtMemsetParams){p, 4, 2, 16, 3, 1}));
-    assert_refused(exec, other, grtGraphExecUpdateErrorParametersChanged, node_at(other, 0));
+    assert_update_refused(exec, other, grtGraphExecUpdateErrorParametersChanged, node_at(other, 0));
 
     run(exec);
     assert_int_equal(out, 12);
@@ -102,10 +86,10 @@ TEST(the_order_of_edges_is_part_of_the_shape) {
     assert_grt(grtGraphAddEmptyNode(&join, graph, NODES(a, b)));
     assert_grt(grtGraphAddEmptyNode(&join, other, NODES(d, c)));
     grtGraphExec_t exec = instantiate(graph);
-    assert_refused(exec, other, grtGraphExecUpdateErrorTopologyChanged, join);
+    assert_update_refused(exec, other, grtGraphExecUpdateErrorTopologyChanged, join);
     assert_grt(grtGraphRemoveDependencies(other, &d, &join, 1));
     add_edge(other, d, join);
-    update(exec, other);
+    update_exec(exec, other);
 }
 
 TEST(an_update_checks_its_arguments) {
@@ -116,7 +100,7 @@ TEST(an_update_checks_its_arguments) {
     assert_invalid(grtGraphExecUpdate(exec, NULL, &culprit, &result), "NULL");
     assert_invalid(grtGraphExecUpdate(exec, graph, NULL, &result), "NULL");
     assert_invalid(grtGraphExecUpdate(exec, graph, &culprit, NULL), "NULL");
-    update(exec, graph);
+    update_exec(exec, graph);
 }
 
 TEST(an_update_reaches_children_host_nodes_and_events) {
@@ -128,7 +112,7 @@ TEST(an_update_reaches_children_host_nodes_and_events) {
         add_record(graphs[i], add_host(graphs[i], child, host_append_9, out + i), events[i]);
     }
     grtGraphExec_t exec = instantiate(graph);
-    update(exec, graphs[1]);
+    update_exec(exec, graphs[1]);
     assert_grt(grtGraphLaunch(exec, stream));
     assert_grt(grtEventSynchronize(events[1]));
     assert_memory_equal(out, ((int[]){0, 119}), sizeof out);
@@ -143,7 +127,7 @@ TEST(an_equal_fill_of_rows_is_accepted_on_plain_memory) {
         captured[i] = end_capture();
     }
     grtGraphExec_t exec = instantiate(captured[0]);
-    update(exec, captured[1]);
+    update_exec(exec, captured[1]);
     run(exec);
     assert_device_equal(p, ((int[8]){0x01010101, 0, 0, 0, 0x01010101}), 8 * sizeof(int));
 }
@@ -157,13 +141,12 @@ static grtGraph_t chain(int *p, int length, int value) {
     return made;
 }
 
-/* The benchmark compares the times. */
 TEST(long_chains_are_updated) {
     int *p = new_ints(1);
     for (int length = repeats(1024); length <= repeats(8192); length *= 8) {
         grtGraphExec_t exec = instantiate(chain(p, length, 1));
         for (int value = 1; value <= 2; value++) {
-            update(exec, chain(p, length, value));
+            update_exec(exec, chain(p, length, value));
             run(exec);
             assert_holds(p, length * value);
         }
@@ -184,7 +167,7 @@ TEST(an_update_can_make_independent_work_dependent) {
     assert_grt(grtGraphUpload(exec, stream));
     run(exec);
     assert_device_equal(p, ((int[]){1, 2, 3, 4, 5, 6, 7, 8}), COUNT * sizeof(int));
-    update(exec, captured[1]);
+    update_exec(exec, captured[1]);
     for (int pass = 0; pass < 2; pass++) {
         set_int(p, 0);
         run(exec);

@@ -95,6 +95,12 @@ grtGraph_t new_graph(void) {
     return keep_graph(made);
 }
 
+grtGraph_t clone_of(grtGraph_t original) {
+    grtGraph_t clone;
+    assert_grt(grtGraphClone(&clone, original));
+    return keep_graph(clone);
+}
+
 grtStream_t new_stream(unsigned flags) {
     grtStream_t made;
     assert_grt(grtStreamCreateWithFlags(&made, flags));
@@ -130,6 +136,22 @@ void run_graph(grtGraph_t source) {
     grtGraphExec_t exec = instantiate(source);
     run(exec);
     assert_grt(grtGraphExecDestroy(exec));
+}
+
+void update_exec(grtGraphExec_t exec, grtGraph_t from) {
+    grtGraphNode_t culprit;
+    grtGraphExecUpdateResult result = grtGraphExecUpdateError;
+    assert_grt(grtGraphExecUpdate(exec, from, &culprit, &result));
+    assert_int_equal(result, grtGraphExecUpdateSuccess);
+}
+
+void assert_update_refused(grtGraphExec_t exec, grtGraph_t from, grtGraphExecUpdateResult why,
+                           grtGraphNode_t where) {
+    grtGraphNode_t culprit = (grtGraphNode_t)&culprit;
+    grtGraphExecUpdateResult result;
+    assert_grt_error(grtGraphExecUpdate(exec, from, &culprit, &result), grtErrorGraphExecUpdateFailure, NULL);
+    assert_int_equal(result, why);
+    assert_ptr_equal(culprit, where);
 }
 
 void set_int(int *device, int value) {
@@ -273,6 +295,13 @@ void host_append_9(void *value) {
 
 void begin_capture(void) {
     assert_grt(grtStreamBeginCapture(stream, grtStreamCaptureModeGlobal));
+}
+
+grtGraph_t live_graph(void) {
+    grtStreamCaptureStatus status;
+    grtGraph_t live;
+    assert_grt(grtStreamGetCaptureInfo_v2(stream, &status, NULL, &live, NULL, NULL));
+    return live;
 }
 
 grtGraph_t end_capture(void) {

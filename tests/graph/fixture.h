@@ -22,6 +22,7 @@ int fixture_teardown(void **state);
 /* The teardown destroys these, unless the test already has. */
 grtGraph_t new_graph(void);
 grtGraph_t keep_graph(grtGraph_t made);
+grtGraph_t clone_of(grtGraph_t original);
 grtStream_t new_stream(unsigned flags);
 grtEvent_t new_event(void);
 int *new_ints(size_t count); /* zeroed, on the device */
@@ -31,8 +32,11 @@ grtGraphExec_t instantiate_with(grtGraph_t source, unsigned long long flags);
 /* Launches in `stream` and waits. */
 void run(grtGraphExec_t exec);
 void run_graph(grtGraph_t source);
+void update_exec(grtGraphExec_t exec, grtGraph_t from);
+void assert_update_refused(grtGraphExec_t exec, grtGraph_t from, grtGraphExecUpdateResult why,
+                           grtGraphNode_t where);
 void set_int(int *device, int value);
-/* Fewer on Oclgrind. */
+/* Fewer on a slow device. */
 int repeats(int count);
 
 /* ---- Kernels; fixture.c has their source ---- */
@@ -93,6 +97,8 @@ void host_append_9(void *value);
 
 /* In `stream`, in global mode. */
 void begin_capture(void);
+/* The graph that the capture is filling. */
+grtGraph_t live_graph(void);
 grtGraph_t end_capture(void);
 /* Makes `waiter` follow the work of `source`, through an event. */
 void follow(grtStream_t waiter, grtStream_t source);

@@ -20,7 +20,6 @@ static void reset_figures(void) {
 TEST(allocation_nodes_are_checked) {
     grtMemAllocNodeParams good = alloc_params(64), bad;
     grtGraphNode_t node;
-    grtGraph_t clone;
     assert_invalid(grtGraphAddMemAllocNode(&node, graph, NULL, 0, NULL), "NULL");
     bad = good, bad.poolProps.allocType = grtMemAllocationTypeInvalid;
     assert_invalid(grtGraphAddMemAllocNode(&node, graph, NULL, 0, &bad), "allocType");
@@ -36,8 +35,7 @@ TEST(allocation_nodes_are_checked) {
     assert_grt_error(grtGraphAddMemAllocNode(&node, graph, NULL, 0, &bad), grtErrorOutOfMemory, NULL);
     assert_invalid(grtGraphAddMemFreeNode(&node, graph, NULL, 0, NULL), "no allocation node");
     assert_invalid(grtGraphAddMemFreeNode(&node, graph, NULL, 0, new_ints(1)), "no allocation node");
-    assert_grt(grtGraphClone(&clone, graph));
-    assert_int_equal(count_nodes(keep_graph(clone)), 0);
+    assert_int_equal(count_nodes(clone_of(graph)), 0);
 }
 
 TEST(the_getters_return_the_address) {
@@ -281,8 +279,6 @@ TEST(a_recaptured_graph_with_temporaries_updates_the_executable) {
     int *p, out = 0;
     grtGraphExec_t exec = NULL;
     for (int i = 1; i <= 4; i++) {
-        grtGraphNode_t culprit;
-        grtGraphExecUpdateResult result;
         begin_capture();
         assert_grt(grtMallocAsync((void **)&p, MIB, stream));
         assert_grt(launch(stream, CALL("store", p, i)));
@@ -290,7 +286,7 @@ TEST(a_recaptured_graph_with_temporaries_updates_the_executable) {
         assert_grt(grtFreeAsync(p, stream));
         grtGraph_t captured = end_capture();
         if (exec)
-            assert_grt(grtGraphExecUpdate(exec, captured, &culprit, &result));
+            update_exec(exec, captured);
         else
             exec = instantiate(captured);
         assert_grt(grtGraphDestroy(captured));

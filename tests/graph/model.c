@@ -201,11 +201,10 @@ static void update_at_random(grtGraphExec_t exec) {
     int index = below(world.count), choice = below(8);
     struct step *step = &world.steps[index];
     if (choice == 0) {
-        grtGraphNode_t nodes[MAX_STEPS], culprit;
-        grtGraphExecUpdateResult result;
+        grtGraphNode_t nodes[MAX_STEPS];
         for (int i = 0; i < world.count; i++)
             if (below(2)) mutate(i);
-        assert_grt(grtGraphExecUpdate(exec, build(nodes), &culprit, &result));
+        update_exec(exec, build(nodes));
     } else if (choice == 1 && step->action < HOST_APPEND) {
         step->disabled = !step->disabled;
         assert_grt(grtGraphNodeSetEnabled(exec, world.nodes[index], !step->disabled));

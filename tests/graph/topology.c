@@ -164,11 +164,7 @@ TEST(random_edits_keep_the_order_of_edges) {
             added[from][to] = now;
         }
         if (now % 100 == 0) assert_edges_match(nodes, added, now);
-        if (now % 1500 == 0) {
-            grtGraph_t clone;
-            assert_grt(grtGraphClone(&clone, graph));
-            assert_int_equal(count_edges(keep_graph(clone)), count_edges(graph));
-        }
+        if (now % 1500 == 0) assert_int_equal(count_edges(clone_of(graph)), count_edges(graph));
     }
 }
 

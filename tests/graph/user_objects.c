@@ -94,15 +94,13 @@ TEST(an_executable_holds_them_until_its_launches_end) {
 
 TEST(an_update_swaps_them) {
     grtGraph_t holder = new_graph();
-    grtGraphNode_t culprit;
-    grtGraphExecUpdateResult result;
     grtGraphExec_t exec = instantiate(graph);
     give_object_to(holder);
-    assert_grt(grtGraphExecUpdate(exec, holder, &culprit, &result));
+    update_exec(exec, holder);
     assert_grt(grtGraphDestroy(holder));
     run(exec);
     assert_int_equal(destroyed, 0);
-    assert_grt(grtGraphExecUpdate(exec, graph, &culprit, &result));
+    update_exec(exec, graph);
     run(exec);
     assert_int_equal(destroyed, 1);
 }
