@@ -60,6 +60,7 @@ static grtFunction_t unseen_add(void) {
 
 static void leave_a_compile_in_flight(void) {
     assert_grt(grtGraphLaunch(instantiate_adds(unseen_add()), NULL));
+    /* Lets the compiler get going. The exit must be clean wherever it has got to. */
     usleep(20000);
 }
 

@@ -21,6 +21,7 @@ int main(int argc, char **argv) {
         pthread_t thread;
         if (pthread_create(&thread, NULL, use_plugin, argv) != 0) return EXIT_FAILURE;
         pthread_join(thread, NULL);
+        /* Time for the unfinished work to call back into code that is gone, if it does. */
         usleep(100000);
     }
     return argc == 3 ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -16,9 +16,9 @@ struct job {
     grtGraphExec_t execs[THREADS];
 };
 
-static int length(int full, int brief) {
+static bool is_full_length(void) {
     const char *soak = getenv("GRAPHRT_SOAK");
-    return soak && strcmp(soak, "full") == 0 ? full : brief;
+    return soak && strcmp(soak, "full") == 0;
 }
 
 /* Each launch adds NODES - 1 to the thread's counter, and the amount given to the last node. */
@@ -91,15 +91,15 @@ static void soak(void (*work)(struct worker *worker), int total_rounds) {
     }
     /* The first two stages warm up. */
     assert_in_range(heap[STAGES - 1], 0, heap[1] + (512 << 10));
-    if (length(true, false)) assert_in_range(resident[STAGES - 1], 0, resident[1] + (16 << 20));
+    if (is_full_length()) assert_in_range(resident[STAGES - 1], 0, resident[1] + (16 << 20));
 }
 
 TEST(launches_with_updates) {
-    soak(update_and_launch, length(1000000, 20000));
+    soak(update_and_launch, is_full_length() ? 1000000 : 20000);
 }
 
 TEST(executables_come_and_go) {
-    soak(instantiate_and_destroy, length(10000, 2000));
+    soak(instantiate_and_destroy, is_full_length() ? 10000 : 2000);
 }
 
 TEST_GROUP(soak, cmocka_unit_test(launches_with_updates), cmocka_unit_test(executables_come_and_go));

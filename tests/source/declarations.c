@@ -20,9 +20,11 @@ TEST(each_declaration_has_its_kind_and_names) {
         assert_int_equal(declaration->kind, kinds[i]);
         assert_int_equal(declaration->tokens.begin, covered);
         covered = declaration->tokens.end;
-        for (size_t n = 0; n < declaration->name_count; n++)
-            text_printf(&names, "%c:%s ", "fvtes"[declaration->names[n].kind],
-                        unit -> tokens.at[declaration->names[n].token].text);
+        for (size_t n = 0; n < declaration->name_count; n++) {
+            const struct unit_name *name = &declaration->names[n];
+            const char *text = unit->tokens.at[name->token].text;
+            text_printf(&names, "%c:%s ", "fvtes"[name->kind], text);
+        }
     }
     assert_int_equal(covered, unit->tokens.count);
     assert_string_equal(

@@ -13,9 +13,10 @@ function(add_two_device_tests name prefix environment)
   add_devices_test(sample_halo.${name} "${prefix}" "${environment}" haloExchange 70 5 3)
 endfunction()
 
-# The first of each is an ordinary suite; the same programs then run on other sets of devices.
+# An ordinary suite, whose program then also runs on other sets of devices.
 graphrt_add_suite(devices GROUPS several.c DRIVERS "^pocl" BACKENDS auto ENVIRONMENT "POCL_DEVICES=cpu cpu"
                   LABELS interop)
+# No driver matches: it runs only against a server, below.
 graphrt_add_suite(remote GROUPS remote.c DRIVERS "^$" NOT_INSTRUMENTED)
 
 if(system-pocl IN_LIST GRAPHRT_DRIVERS)

@@ -9,7 +9,7 @@ static const char source[] =
     "kernel void stir(global uint *p, uint v) { p[get_global_id(0)] = p[get_global_id(0)] * 31 + v; }";
 
 struct side {
-    grtFunction_t mix;
+    grtFunction_t stir;
     grtStream_t stream;
     uint32_t *words;
 };
@@ -27,7 +27,7 @@ static int open_sides(void **state) {
     for (int device = 1; device >= 0; device--) {
         struct side *side = &sides[device];
         assert_grt(grtSetDevice(device));
-        if (!side->mix) assert_grt(grtModuleGetFunction(&side->mix, load_module(source), "stir"));
+        if (!side->stir) assert_grt(grtModuleGetFunction(&side->stir, load_module(source), "stir"));
         assert_grt(grtStreamCreate(&side->stream));
         side->words = device_copy_of(expected, BYTES);
     }
@@ -42,34 +42,34 @@ static int close_sides(void **state) {
     return restore_environment(state);
 }
 
-static void model_mix(uint32_t value) {
+static void model_stir(uint32_t value) {
     for (size_t i = 0; i < WORDS; i++)
         expected[i] = expected[i] * 31 + value;
 }
 
-static grtKernelNodeParams mix_params(int device, void **arguments) {
-    return (grtKernelNodeParams){.func = sides[device].mix,
+static grtKernelNodeParams stir_params(int device, void **arguments) {
+    return (grtKernelNodeParams){.func = sides[device].stir,
                                  .gridDim = {WORDS / BLOCK, 1, 1},
                                  .blockDim = {BLOCK, 1, 1},
                                  .kernelParams = arguments};
 }
 
-static void launch_mix(int device, uint32_t value) {
-    grtKernelNodeParams params = mix_params(device, (void *[]){&sides[device].words, &value});
+static void launch_stir(int device, uint32_t value) {
+    grtKernelNodeParams params = stir_params(device, (void *[]){&sides[device].words, &value});
     assert_grt(grtLaunchKernel(params.func, params.gridDim, params.blockDim, params.kernelParams, 0,
                                sides[device].stream));
 }
 
-/* Mixes on each device in turn, and hands the words over after each. */
+/* Stirs on each device in turn, and hands the words over after each. */
 static grtGraph_t build_relay(uint32_t rounds) {
     grtGraph_t graph;
-    grtGraphNode_t mix, copy = NULL;
+    grtGraphNode_t stir, copy = NULL;
     assert_grt(grtGraphCreate(&graph, 0));
     for (uint32_t round = 0; round < rounds; round++) {
         int device = (int)round % 2;
-        grtKernelNodeParams params = mix_params(device, (void *[]){&sides[device].words, &round});
-        assert_grt(grtGraphAddKernelNode(&mix, graph, &copy, copy != NULL, &params));
-        assert_grt(grtGraphAddMemcpyNode1D(&copy, graph, &mix, 1, sides[!device].words, sides[device].words,
+        grtKernelNodeParams params = stir_params(device, (void *[]){&sides[device].words, &round});
+        assert_grt(grtGraphAddKernelNode(&stir, graph, &copy, copy != NULL, &params));
+        assert_grt(grtGraphAddMemcpyNode1D(&copy, graph, &stir, 1, sides[!device].words, sides[device].words,
                                            BYTES, grtMemcpyDefault));
     }
     return graph;
@@ -85,7 +85,7 @@ TEST(a_graph_across_devices_honours_every_edge_and_says_why_it_is_eager) {
     assert_contains(info.reason, "several devices");
     for (uint32_t i = 0; i < LAUNCHES * ROUNDS; i++) {
         if (i % ROUNDS == 0) assert_grt(grtGraphLaunch(exec, sides[i / ROUNDS % 2].stream));
-        model_mix(i % ROUNDS);
+        model_stir(i % ROUNDS);
     }
     assert_grt(grtGraphExecDestroy(exec));
     assert_grt(grtStreamSynchronize(sides[1].stream));
@@ -104,7 +104,7 @@ TEST(a_graph_of_one_device_follows_a_stream_of_the_other) {
     uint32_t got[WORDS];
     assert_grt(grtStreamBeginCapture(sides[1].stream, grtStreamCaptureModeGlobal));
     for (uint32_t i = 0; i < 4; i++)
-        launch_mix(1, i);
+        launch_stir(1, i);
     assert_grt(grtStreamEndCapture(sides[1].stream, &graph));
     assert_grt(grtGraphInstantiate(&exec, graph, NULL, NULL, 0));
     assert_grt(grtGraphUpload(exec, sides[0].stream));
@@ -125,17 +125,17 @@ TEST(events_order_streams_of_different_devices) {
     grtEvent_t handed_over;
     assert_grt(grtEventCreate(&handed_over));
     struct gate *gate = gate_close(sides[0].stream);
-    launch_mix(0, 5);
+    launch_stir(0, 5);
     assert_grt(
         grtMemcpyAsync(sides[1].words, sides[0].words, BYTES, grtMemcpyDeviceToDevice, sides[0].stream));
     assert_grt(grtEventRecord(handed_over, sides[0].stream));
     assert_grt(grtStreamWaitEvent(sides[1].stream, handed_over, 0));
-    launch_mix(1, 9);
+    launch_stir(1, 9);
     assert_int_equal(grtStreamQuery(sides[1].stream), grtErrorNotReady);
     gate_open(gate);
     assert_grt(grtStreamSynchronize(sides[1].stream));
-    model_mix(5);
-    model_mix(9);
+    model_stir(5);
+    model_stir(9);
     assert_device_equal(sides[1].words, expected, BYTES);
     assert_grt(grtEventDestroy(handed_over));
 }
@@ -161,7 +161,7 @@ TEST(work_cannot_move_to_another_device) {
     grtGraphExec_t exec;
     assert_grt(grtGraphGetNodes(graph, nodes, &(size_t){2}));
     assert_grt(grtGraphInstantiate(&exec, graph, NULL, NULL, 0));
-    grtKernelNodeParams params = mix_params(1, (void *[]){&sides[1].words, &value});
+    grtKernelNodeParams params = stir_params(1, (void *[]){&sides[1].words, &value});
     assert_grt_error(grtGraphExecKernelNodeSetParams(exec, nodes[0], &params), grtErrorInvalidValue,
                      "another device");
     assert_grt_error(grtLaunchKernel(params.func, params.gridDim, params.blockDim, params.kernelParams, 0,

@@ -14,7 +14,8 @@ static void there_and_back(cl_command_queue queue, const cl_mem arrays[ARRAYS]) 
 }
 
 /* The plan is baked by its first transform, inside the capture. */
-static void transforms_replay(size_t length) {
+TEST(a_transform_in_several_passes_replays) {
+    size_t length = ARRAY_FLOATS / 2;
     clfftSetupData setup;
     assert_cl(clfftInitSetupData(&setup));
     assert_cl(clfftSetup(&setup));
@@ -23,10 +24,6 @@ static void transforms_replay(size_t length) {
     assert_replays(there_and_back);
     assert_cl(clfftDestroyPlan(&plan));
     assert_cl(clfftTeardown());
-}
-
-TEST(a_transform_in_several_passes_replays) {
-    transforms_replay(ARRAY_FLOATS / 2);
 }
 
 TEST_GROUP(clfft, cmocka_unit_test(a_transform_in_several_passes_replays));

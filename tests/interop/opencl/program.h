@@ -1,6 +1,6 @@
 /* A plain OpenCL program, with a context of its own on the device under test. */
-#ifndef TESTS_OPENCL_PROGRAM_H
-#define TESTS_OPENCL_PROGRAM_H
+#ifndef GRT_TESTS_OPENCL_PROGRAM_H
+#define GRT_TESTS_OPENCL_PROGRAM_H
 
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS

@@ -1,6 +1,6 @@
 /* Compares a library's captured calls with direct ones. */
-#ifndef TESTS_OPENCL_REPLAY_H
-#define TESTS_OPENCL_REPLAY_H
+#ifndef GRT_TESTS_OPENCL_REPLAY_H
+#define GRT_TESTS_OPENCL_REPLAY_H
 
 #include "program.h"
 
