@@ -1,10 +1,10 @@
 /* Sequences of graph and capture calls, with live, dead and misplaced handles, on a real device. Besides what
  * the sanitizers see: a failed edit changes nothing, and clean-up always gets everything back. */
+#include "fuzzer.h"
+
 #include <graphrt/graphrt.h>
 
 #include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { POOL = 48, WORDS = 64, MAX_CALLS = 200, MAX_CHILDREN = 8 };
@@ -308,7 +308,6 @@ static void start(void) {
         "there is no device to run on");
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     grtGraph_t graph;
     grtStream_t stream;
