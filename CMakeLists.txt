@@ -17,17 +17,16 @@ target_link_libraries(graphrt_objects PUBLIC OpenCL::OpenCL Threads::Threads ${C
 include(GraphrtLibrary)
 
 foreach(part src/base src/source src/spirv src/runtime src/graph src/capture src/plan src/fusion src/exec src/api
-             backends)
+             backends src/layer src/mlir src/info)
   add_subdirectory(${part})
 endforeach()
-graphrt_add_present(src/layer src/mlir src/info)
 
 if(GRAPHRT_BUILD_TESTS)
   enable_testing()
   include(GraphrtTesting)
 endif()
 if(GRAPHRT_BUILD_SAMPLES)
-  graphrt_add_present(samples)
+  add_subdirectory(samples)
 endif()
 if(GRAPHRT_BUILD_TESTS)
   add_subdirectory(tests)

@@ -36,7 +36,6 @@ if(CMAKE_CXX_COMPILER)
   add_sample(hipNames main.cpp oscillators.cl)
 endif()
 
-
 # Two programs in plain OpenCL, which the benchmark runs too.
 find_package(OpenCL REQUIRED)
 add_library(sample_opencl STATIC common/plain_opencl.c)

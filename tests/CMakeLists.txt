@@ -1,2 +1,3 @@
-add_subdirectory(support)
-graphrt_add_present(runtime graph exec source fusion differential faults process fuzz interop info samples bench docs)
+foreach(folder support runtime graph exec source fusion differential faults process fuzz interop samples bench docs)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,1 +1,4 @@
-graphrt_add_present(devices opencl layer libraries spirv mlir)
+add_subdirectory(devices)
+add_subdirectory(opencl)
+add_subdirectory(spirv)
+add_subdirectory(mlir)
