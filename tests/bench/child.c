@@ -1,6 +1,6 @@
-/* For what must be measured in a process that has not used OpenCL yet. */
+#include "child.h"
+
 #include "sample.h"
-#include "workloads.h"
 
 #include <stdio.h>
 #include <stdlib.h>

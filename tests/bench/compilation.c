@@ -1,8 +1,9 @@
 /* What fusion's compilation costs, and how many launches repay it. A child process measures it, because a
  * driver reads its cache settings once, and the library keeps the programs that it has built. */
+#include "child.h"
+#include "measures.h"
 #include "results.h"
 #include "sample.h"
-#include "workloads.h"
 
 #include <math.h>
 #include <stdlib.h>

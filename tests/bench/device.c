@@ -2,30 +2,9 @@
 
 #include "sample.h"
 
+#include <graphrt/opencl.h>
 #include <stdio.h>
 #include <string.h>
-
-enum { MOST = 32 }; /* platforms, and devices in one */
-
-static bool find_by_name(struct bench_device *device, const char *name) {
-    cl_platform_id platforms[MOST];
-    cl_uint platform_count = 0;
-    CHECK_CL(clGetPlatformIDs(MOST, platforms, &platform_count));
-    for (cl_uint p = 0; p < platform_count && p < MOST; p++) {
-        cl_device_id ids[MOST];
-        cl_uint count = 0;
-        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST, ids, &count) != CL_SUCCESS) continue;
-        for (cl_uint d = 0; d < count && d < MOST; d++) {
-            device->platform = platforms[p];
-            device->id = ids[d];
-            if (clGetDeviceInfo(ids[d], CL_DEVICE_NAME, sizeof device->name, device->name, NULL) ==
-                    CL_SUCCESS &&
-                strcmp(device->name, name) == 0)
-                return true;
-        }
-    }
-    return false;
-}
 
 static void identify_driver(struct bench_device *device) {
     char platform[128];
@@ -59,7 +38,9 @@ const struct bench_device *bench_device(void) {
 
     grtDeviceProp_t properties;
     CHECK(grtGetDeviceProperties(&properties, 0));
-    if (!find_by_name(&device, properties.name)) sample_fail("OpenCL lists no device '%s'", properties.name);
+    CHECK(grtCLGetContext(0, NULL, &device.id));
+    CHECK_CL(clGetDeviceInfo(device.id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &device.platform, NULL));
+    snprintf(device.name, sizeof device.name, "%s", properties.name);
     device.compute_units = (unsigned)properties.multiProcessorCount;
     cl_device_type type = 0;
     CHECK_CL(clGetDeviceInfo(device.id, CL_DEVICE_TYPE, sizeof type, &type, NULL));

@@ -1,8 +1,8 @@
 /* The benchmark. docs/performance.md describes its method. */
+#include "measures.h"
 #include "results.h"
 #include "sample.h"
 #include "targets.h"
-#include "workloads.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* What instantiating, updating and capturing cost the host. */
 #include "check.h"
+#include "measures.h"
 #include "results.h"
 #include "sample.h"
 #include "support/support.h"
-#include "workloads.h"
 
 enum { FEWEST_REPEATS = 3, MOST_REPEATS = 15 };
 static const double patience_seconds = 0.5;

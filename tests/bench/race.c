@@ -1,8 +1,8 @@
 /* Times the variants of one job against each other. */
 #include "check.h"
+#include "measures.h"
 #include "results.h"
 #include "sample.h"
-#include "workloads.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,10 @@
 
 #include "clblastNetwork/network.h"
 #include "conjugateGradient/solver.h"
+#include "contests.h"
 #include "fdtd/fdtd.h"
 #include "jobs.h"
+#include "measures.h"
 #include "openclJacobi/jacobi.h"
 #include "transformerDecode/model.h"
 
@@ -34,10 +36,11 @@ const struct workload workloads[] = {
     {"decode", measure_race, job_decode, CHAINED, {MODEL_DEFAULT_LAYERS, 16}, .times_compilation = true},
     {"conjugate-gradient", measure_race, job_solver, CAPTURED, {SOLVER_DEFAULT_SIDE, 0},
      .times_compilation = true},
-    {"opencl-jacobi", measure_captured_jacobi, .extent = {JACOBI_DEFAULT_SIDE, JACOBI_SWEEPS}, .smoke = {5, 4}},
-    {"clblast-network", measure_captured_network, .extent = {32, NETWORK_DEFAULT_LAYERS}, .factors = {2, 1},
-     .last = 128},
-    {"layer-cost", measure_layer_cost, .extent = {4, 50}, .smoke = {5, 4}},
+    {"opencl-jacobi", measure_captured, .contest = contest_jacobi, .extent = {JACOBI_DEFAULT_SIDE, JACOBI_SWEEPS},
+     .smoke = {5, 4}},
+    {"clblast-network", measure_captured, .contest = contest_network, .extent = {32, NETWORK_DEFAULT_LAYERS},
+     .factors = {2, 1}, .last = 128},
+    {"layer-cost", measure_layer_cost, .contest = contest_layer_cost, .extent = {4, 50}, .smoke = {5, 4}},
 
     {"fragments-sweep", measure_race, job_pieces, INDEPENDENT, {1 << 24, 1}, .factors = {1, 16}, .last = 65536,
      .by_hand = pieces_by_hand, .variants = SWEEP_VARIANTS},

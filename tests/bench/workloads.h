@@ -9,6 +9,7 @@ struct extent {
     int size, count;
 };
 
+struct outcome;
 struct trial;
 
 struct workload {
@@ -22,6 +23,8 @@ struct workload {
     struct extent factors;
     int last;
     void (*by_hand)(struct job *fused, const struct job *original);
+    /* For a plain OpenCL program, in place of `describe`. */
+    void (*contest)(const struct trial *trial, struct outcome *outcome);
     const char *variants; /* as for name_matches; NULL is all that need no request */
     bool times_compilation;
 };
@@ -52,28 +55,5 @@ size_t for_each_trial(const struct options *options, void (*visit)(const struct 
 /* Makes the trial's job. End it with list_free. */
 void trial_describe(const struct trial *trial, struct job *job);
 bool trial_wants(const struct trial *trial, const struct variant *variant);
-
-/* The values of `measure`. The first times whole runs; the others time what surrounds them. */
-void measure_race(const struct trial *trial);
-void measure_instantiate(const struct trial *trial);
-void measure_exec_update(const struct trial *trial);
-void measure_capture(const struct trial *trial);
-void measure_update_memory(const struct trial *trial);
-
-/* These report what captured_measure found. Call that before this process uses OpenCL. */
-void measure_captured_jacobi(const struct trial *trial);
-void measure_captured_network(const struct trial *trial);
-void measure_layer_cost(const struct trial *trial);
-void captured_measure(const struct options *options);
-
-/* Zeroed, and never freed. */
-void *shared_with_children(size_t bytes);
-/* Waits for it. `purpose` completes "the process that ..." if it fails. */
-void run_in_child(void (*work)(const struct options *), const struct options *options, const char *purpose);
-
-/* Times compilation with the drivers' caches off. Call it before this process uses OpenCL. */
-void compilation_measure(const struct options *options);
-/* Reports those times, once the races have shown what each launch saves. */
-void compilation_report(void);
 
 #endif
