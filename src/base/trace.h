@@ -17,8 +17,20 @@ uint64_t clock_now(void);
 uint64_t trace_begin(void);
 /* Writes a span of the calling thread, from `begin` until now. `detail` may be NULL. */
 void trace_end(uint64_t begin, const char *name, const char *detail);
-/* Writes a span on a device's track. `nodes` names what ran in it. */
-void trace_device_span(int device, const char *device_name, uint64_t begin, uint64_t end, const char *name,
-                       const char *nodes);
+
+/* The rest is for use while trace_enabled(). */
+
+enum trace_group { TRACE_HOST = 1, TRACE_DEVICES };
+
+/* A row of the picture. Two spans of one track must lie apart, or one inside the other. */
+struct trace_track {
+    enum trace_group group;
+    unsigned number; /* never 0 */
+};
+
+struct trace_track trace_add_track(enum trace_group group, const char *name);
+/* The times are clock_now()'s. The span has one argument, unless `value` is NULL. */
+void trace_span(struct trace_track track, uint64_t begin, uint64_t end, const char *name, const char *key,
+                const char *value);
 
 #endif

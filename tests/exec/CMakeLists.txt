@@ -5,7 +5,9 @@ if(TARGET graphrt-info)
 endif()
 
 find_package(Python3 QUIET COMPONENTS Interpreter)
-if(Python3_FOUND AND TARGET transformerDecode)
-  graphrt_add_test(trace COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check_trace
-                   $<TARGET_FILE:transformerDecode> 3 1 BACKENDS auto NOT_DRIVERS oclgrind)
+if(Python3_FOUND)
+  add_executable(traced traced.c)
+  target_link_libraries(traced PRIVATE graphrt_test_support graphrt_objects)
+  graphrt_add_test(trace COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check_trace $<TARGET_FILE:traced>
+                   BACKENDS auto NOT_DRIVERS oclgrind)
 endif()
