@@ -92,18 +92,19 @@ command_compilers() {
 }
 
 command_abi() {
-    local directory=$build/checks/gcc-include baseline=tests/package/libgraphrt.abi
+    local directory=$build/checks/gcc-include library baseline found libraries=(graphrt graphrt_mlir)
+    [[ ${1:-update} == update ]] || die "abi takes 'update' or nothing, not '$1'"
     provide "${build_packages[@]}" "${abi_packages[@]}"
     configure "$directory" -DCMAKE_BUILD_TYPE=Debug -DBUILD_TESTING=OFF -DCMAKE_C_COMPILER=gcc
-    compile "$directory" graphrt
-    abidw --exported-interfaces-only --no-architecture --no-corpus-path --no-comp-dir-path --no-elf-needed \
-        --no-show-locs --no-parameter-names --short-locs --type-id-style hash \
-        --out-file "$directory/libgraphrt.abi" "$directory/libgraphrt.so"
-    if [[ ${1:-} == update ]]; then
-        cp "$directory/libgraphrt.abi" "$baseline"
-    else
-        abidiff --no-added-syms "$baseline" "$directory/libgraphrt.abi" ||
-            die "the ABI has changed. If that is meant, raise the major version and run: tools/dev abi update"
-        say "the ABI is compatible with $baseline"
-    fi
+    compile "$directory" "${libraries[@]}"
+    for library in "${libraries[@]}"; do
+        baseline=tests/package/lib$library.abi found=$directory/lib$library.abi
+        abidw --exported-interfaces-only --no-architecture --no-corpus-path --no-comp-dir-path --no-elf-needed \
+            --no-show-locs --no-parameter-names --short-locs --type-id-style hash \
+            --out-file "$found" "$directory/lib$library.so"
+        if (($#)); then cp "$found" "$baseline"; fi
+        abidiff --no-added-syms "$baseline" "$found" ||
+            die "the ABI of lib$library has changed. If that is meant, raise the major version and run: tools/dev abi update"
+        say "lib$library is compatible with $baseline"
+    done
 }
