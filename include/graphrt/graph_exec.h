@@ -11,7 +11,7 @@ extern "C" {
 
 /* ---- Making and launching ---- */
 
-/* Takes a snapshot of the graph, which the caller destroys; the graph may then change or go. On failure
+/* Makes *exec, which the caller destroys, from a snapshot: the graph may then change or go. On failure
  * *errorNode is the node at fault, if one is, and `log` receives the cause. Both may be NULL. */
 GRT_API grtError_t grtGraphInstantiate(grtGraphExec_t *exec, grtGraph_t graph,
                                        grtGraphNode_t *errorNode GRT_DEFAULT(nullptr),
@@ -43,7 +43,7 @@ GRT_API grtError_t grtGraphExecDebugDotPrint(grtGraphExec_t exec, const char *pa
 
 /* Takes every parameter from a graph of the same shape, whose nodes and edges were added in the same order.
  * A refusal gives grtErrorGraphExecUpdateFailure, with the reason in *result and in *errorNode the node of
- * `graph` that differs, if one does. */
+ * `graph` that differs, if one does. Neither may be NULL. The caller keeps `graph`. */
 GRT_API grtError_t grtGraphExecUpdate(grtGraphExec_t exec, grtGraph_t graph, grtGraphNode_t *errorNode,
                                       grtGraphExecUpdateResult *result);
 /* Updates a node of params->type, within that type's limits below. */

@@ -45,7 +45,7 @@ GRT_API grtError_t grtGraphKernelNodeGetAttribute(grtGraphNode_t node, grtKernel
 /* Copies every hint from one kernel node to another. */
 GRT_API grtError_t grtGraphKernelNodeCopyAttributes(grtGraphNode_t from, grtGraphNode_t to);
 
-/* ---- Copies and fills ---- */
+/* ---- Copies and fills. None may be empty, and a copy's two sides must not overlap. ---- */
 
 /* Adds a copy of a box. */
 GRT_API grtError_t grtGraphAddMemcpyNode(grtGraphNode_t *node, grtGraph_t graph,
@@ -59,7 +59,7 @@ GRT_API grtError_t grtGraphAddMemcpyNode1D(grtGraphNode_t *node, grtGraph_t grap
 GRT_API grtError_t grtGraphMemcpyNodeGetParams(grtGraphNode_t node, grtMemcpy3DParms *params);
 /* Makes the node copy a box, in any direction. */
 GRT_API grtError_t grtGraphMemcpyNodeSetParams(grtGraphNode_t node, const grtMemcpy3DParms *params);
-/* Makes the node copy bytes, in any direction. The two ranges must not overlap. */
+/* Makes the node copy bytes, in any direction. */
 GRT_API grtError_t grtGraphMemcpyNodeSetParams1D(grtGraphNode_t node, void *dst, const void *src,
                                                  size_t bytes, grtMemcpyKind kind);
 /* Adds a fill of one or more rows. */
@@ -73,7 +73,7 @@ GRT_API grtError_t grtGraphMemsetNodeSetParams(grtGraphNode_t node, const grtMem
 
 /* ---- Host functions ---- */
 
-/* Adds a call of params->fn, which holds up the nodes that depend on it. */
+/* Adds a call of params->fn, which holds up the nodes that depend on it. userData stays borrowed. */
 GRT_API grtError_t grtGraphAddHostNode(grtGraphNode_t *node, grtGraph_t graph,
                                        const grtGraphNode_t *dependencies, size_t dependencyCount,
                                        const grtHostNodeParams *params);
@@ -137,7 +137,7 @@ GRT_API grtError_t grtDeviceGraphMemTrim(int device);
 /* ---- Conditions. Add the node with grtGraphAddNode. A graph with one has one executable at a time, and
  * cannot be cloned or be a child. ---- */
 
-/* Creates the value for one conditional node of `graph` or of a body inside it, on this thread's device.
+/* Creates a value for conditional nodes of `graph` or of the bodies inside it, on this thread's device.
  * The graph and its executable own it. flags is 0 or grtGraphCondAssignDefault. */
 GRT_API grtError_t grtGraphConditionalHandleCreate(grtGraphConditionalHandle *handle, grtGraph_t graph,
                                                    unsigned int defaultValue GRT_DEFAULT(0),

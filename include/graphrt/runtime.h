@@ -20,7 +20,7 @@ GRT_API grtError_t grtGetLastError(void);
 /* Returns this thread's last failure and keeps it. */
 GRT_API grtError_t grtPeekAtLastError(void);
 /* This thread's last failure in words: the call, the argument, the driver's error, the build log.
- * Never NULL. The library owns the text, which lasts until the thread's next failure. */
+ * Never NULL. The library owns the text, which lasts until the thread's next failure or its end. */
 GRT_API const char *grtGetLastErrorDetail(void);
 
 /* ---- Devices ---- */
@@ -63,6 +63,7 @@ GRT_API grtError_t grtDeviceReset(void);
 
 /* ---- Memory ---- */
 
+/* These are checked, and have no effect. */
 #define grtHostMallocDefault 0x0U
 #define grtHostMallocPortable 0x1U
 #define grtHostMallocMapped 0x2U
@@ -74,12 +75,12 @@ GRT_API grtError_t grtDeviceReset(void);
 GRT_API grtError_t grtMalloc(void **pointer, size_t bytes);
 /* Allocates height rows of at least width bytes, *pitch bytes apart. */
 GRT_API grtError_t grtMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height);
-/* Waits for the device, then frees. NULL is allowed. */
+/* Waits for every device, then frees. NULL is allowed. */
 GRT_API grtError_t grtFree(void *pointer);
 /* Allocates host memory that copies quickly. Kernels can take it where canMapHostMemory is set. */
 GRT_API grtError_t grtHostMalloc(void **pointer, size_t bytes,
                                  unsigned int flags GRT_DEFAULT(grtHostMallocDefault));
-/* Waits for the device, then frees memory from grtHostMalloc. NULL is allowed. */
+/* Waits for every device, then frees memory from grtHostMalloc. NULL is allowed. */
 GRT_API grtError_t grtHostFree(void *pointer);
 /* Allocates for work that follows in the stream. Captured, it becomes an allocation node. */
 GRT_API grtError_t grtMallocAsync(void **pointer, size_t bytes, grtStream_t stream);
@@ -87,7 +88,8 @@ GRT_API grtError_t grtMallocAsync(void **pointer, size_t bytes, grtStream_t stre
 GRT_API grtError_t grtFreeAsync(void *pointer, grtStream_t stream);
 
 /* The copies and fills without Async run on the null stream and wait for it. With Async they return at
- * once, and host memory stays borrowed until the stream has done the copy. */
+ * once, and host memory stays borrowed until the stream has done the copy. Size 0 does nothing. A copy's two
+ * sides may be the same, but must not otherwise overlap. */
 
 /* Copies bytes. */
 GRT_API grtError_t grtMemcpy(void *dst, const void *src, size_t bytes, grtMemcpyKind kind);
@@ -134,7 +136,7 @@ GRT_API grtError_t grtMemsetD32Async(grtDeviceptr_t dst, int value, size_t count
 GRT_API grtError_t grtStreamCreate(grtStream_t *stream);
 /* Creates a stream, with grtStreamDefault or grtStreamNonBlocking. */
 GRT_API grtError_t grtStreamCreateWithFlags(grtStream_t *stream, unsigned int flags);
-/* Returns at once; queued work still finishes. */
+/* Returns at once; queued work still finishes. A capture that began on the stream is abandoned. */
 GRT_API grtError_t grtStreamDestroy(grtStream_t stream);
 /* Waits for the stream, and reports work that failed in it. */
 GRT_API grtError_t grtStreamSynchronize(grtStream_t stream);
@@ -151,9 +153,9 @@ GRT_API grtError_t grtLaunchHostFunc(grtStream_t stream, grtHostFn_t fn, void *u
 /* ---- Events ---- */
 
 #define grtEventDefault 0x0U
-#define grtEventBlockingSync 0x1U
+#define grtEventBlockingSync 0x1U /* has no effect */
 #define grtEventDisableTiming 0x2U
-#define grtEventInterprocess 0x4U
+#define grtEventInterprocess 0x4U /* needs grtEventDisableTiming, and has no effect */
 
 /* Creates an event that can be timed. Any thread may use it. */
 GRT_API grtError_t grtEventCreate(grtEvent_t *event);

@@ -79,7 +79,7 @@ typedef struct grtUserObject_st *grtUserObject_t;
 typedef struct grtArray_st *grtArray_t;
 typedef void *grtDeviceptr_t;
 
-/* Runs on a thread of the library or the driver, and must not call this API. */
+/* May run on any thread, the caller's too, and must not call this API. */
 typedef void (*grtHostFn_t)(void *userData);
 
 typedef struct grtDim3 {
@@ -155,6 +155,8 @@ typedef struct grtHostNodeParams {
     grtHostFn_t fn;
     void *userData;
 } grtHostNodeParams;
+
+/* Each of these returns the struct with its fields in order. */
 
 static inline grtPos make_grtPos(size_t x, size_t y, size_t z) {
     grtPos pos = {x, y, z};
