@@ -76,7 +76,7 @@ provide() {
 {
     build_packages=(gcc g++ libc6-dev make cmake ocl-icd-opencl-dev uthash-dev libxxhash-dev spirv-headers any-driver)
     test_packages=(libcmocka-dev)
-    helpful_test_packages=(oclgrind graphviz)
+    helpful_test_packages=(oclgrind graphviz python3)
     interop_packages=(libclblast-dev libclfft-dev mlir-22-tools llvm-22 clang spirv-tools iproute2)
     lint_packages=(clang-format clang-tidy shellcheck)
     clang_packages=(clang libclang-rt-dev)
