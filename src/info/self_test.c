@@ -157,22 +157,27 @@ static grtError_t build_graph(struct bench *bench, const struct check *check) {
     return error;
 }
 
-/* Queues launches with an update before each but the first, and waits once. */
+static uint32_t factor_of(uint32_t launch) {
+    return 3 + 2 * launch;
+}
+
+/* Queues the launches, each after an update, and waits once. */
 static grtError_t launch_and_compare(struct bench *bench, const struct check *check, grtGraphExec_t exec) {
     grtGraphNode_t culprit;
     grtGraphExecUpdateResult result;
     uint32_t got[WORDS];
     GRT(grtGraphUpload(exec, bench->stream));
-    for (int i = 0; i < LAUNCHES; i++) {
-        bench->factor += 2U * (i > 0);
+    for (uint32_t i = 0; i < LAUNCHES; i++) {
+        bench->factor = factor_of(i);
         TRY(build_graph(bench, check));
         GRT(grtGraphExecUpdate(exec, bench->graph, &culprit, &result));
         GRT(grtGraphLaunch(exec, bench->stream));
     }
     GRT(grtMemcpy(got, bench->device, sizeof got, grtMemcpyDeviceToHost));
-    bench->factor -= 2 * (LAUNCHES - 1);
-    for (int i = 0; i < LAUNCHES; i++, bench->factor += 2)
+    for (uint32_t i = 0; i < LAUNCHES; i++) {
+        bench->factor = factor_of(i);
         check->model(bench);
+    }
     for (size_t i = 0; i < WORDS; i++)
         REQUIRE(got[i] == bench->expected[i], "word %zu is %u, not %u", i, got[i], bench->expected[i]);
     return grtSuccess;
@@ -180,7 +185,7 @@ static grtError_t launch_and_compare(struct bench *bench, const struct check *ch
 
 static grtError_t run_check(struct bench *bench, const struct check *check) {
     grtGraphExec_t exec;
-    bench->factor = 3;
+    bench->factor = factor_of(0);
     for (uint32_t i = 0; i < WORDS; i++)
         bench->expected[i] = i;
     GRT(grtMemcpy(bench->device, bench->expected, sizeof bench->expected, grtMemcpyHostToDevice));
