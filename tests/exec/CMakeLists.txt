@@ -8,6 +8,7 @@ find_package(Python3 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
   add_executable(traced traced.c)
   target_link_libraries(traced PRIVATE graphrt_test_support graphrt_objects)
+  add_dependencies(instrumented_suites traced)
   graphrt_add_test(trace COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check_trace $<TARGET_FILE:traced>
-                   BACKENDS auto NOT_DRIVERS oclgrind)
+                   BACKENDS auto NOT_DRIVERS oclgrind LABELS instrumented)
 endif()
