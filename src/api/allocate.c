@@ -88,7 +88,8 @@ static grtError_t wait_for_all_work(void) {
 static grtError_t free_located(struct location location, bool as_host) {
     TRY(check_freeable(location, as_host));
     TRY(wait_for_all_work());
-    if (location.allocation->kind == ALLOCATION_GRAPH) return graph_memory_free(location, NULL);
+    if (location.allocation->kind == ALLOCATION_GRAPH)
+        return graph_memory_free(location, (struct stream_point){0});
     TRY(claim(location.allocation));
     allocation_reclaim(location.allocation);
     return grtSuccess;
@@ -122,7 +123,7 @@ static void finish_free(struct retiree *retiree) {
     heap_free(later);
 }
 
-static grtError_t free_after(struct location location, cl_event after) {
+static grtError_t free_after(struct location location, struct stream_point after) {
     if (location.allocation->kind == ALLOCATION_GRAPH) return graph_memory_free(location, after);
     struct later_free *later = NEW(struct later_free);
     grtError_t error = later ? claim(location.allocation) : FAIL_NO_MEMORY();
@@ -131,19 +132,17 @@ static grtError_t free_after(struct location location, cl_event after) {
         return error;
     }
     later->allocation = location.allocation;
-    retire(&later->retiree, after, finish_free);
+    stream_retire(after, &later->retiree, finish_free);
     return grtSuccess;
 }
 
 static grtError_t free_in_stream(struct stream *stream, struct location location) {
-    cl_event after;
     TRY(check_freeable(location, false));
     TRY(stream_begin(stream));
-    grtError_t error = stream_event_at(stream, stream_ticket(stream), &after);
+    struct stream_point after = {stream, stream_ticket(stream)};
+    grtError_t error = stream_mark_ticket(stream, after.ticket);
     stream_end(stream);
-    if (error == grtSuccess) error = free_after(location, after);
-    if (after) clReleaseEvent(after);
-    return error;
+    return error == grtSuccess ? free_after(location, after) : error;
 }
 
 grtError_t grtFreeAsync(void *pointer, grtStream_t stream) {

@@ -20,19 +20,18 @@ static grtError_t find_member(const char *call, struct stream *stream, struct ca
     return *member ? capture_check_valid((*member)->capture) : captures_check_null_stream(call, stream);
 }
 
-/* Leaves *node NULL if the call needs none. */
 typedef grtError_t node_maker(struct placement place, void *request, struct node **node);
 
 static grtError_t offer_locked(const char *call, struct stream *stream, node_maker *make, void *request,
                                bool *taken) {
     struct capture_member *member;
     struct placement place;
-    struct node *node = NULL;
+    struct node *node;
     TRY(find_member(call, stream, &member, taken));
     if (!member) return grtSuccess;
     TRY(frontier_place(&member->frontier, member->capture->graph, &place));
     TRY(make(place, request, &node));
-    if (node) frontier_advance(&member->frontier, node);
+    frontier_advance(&member->frontier, node);
     return grtSuccess;
 }
 
@@ -53,8 +52,7 @@ grtError_t capture_op(const char *call, struct stream *stream, struct op *op, bo
 }
 
 static grtError_t make_alloc_node(struct placement place, void *request, struct node **node) {
-    grtMemAllocNodeParams *params = request;
-    return params->bytesize ? graph_add_alloc(place, params, node) : grtSuccess;
+    return graph_add_alloc(place, request, node);
 }
 
 grtError_t capture_alloc(const char *call, struct stream *stream, size_t bytes, void **pointer, bool *taken) {
@@ -69,7 +67,7 @@ grtError_t capture_alloc(const char *call, struct stream *stream, size_t bytes, 
 }
 
 static grtError_t make_free_node(struct placement place, void *pointer, struct node **node) {
-    return pointer ? graph_add_free(place, pointer, node) : grtSuccess;
+    return graph_add_free(place, pointer, node);
 }
 
 grtError_t capture_free(const char *call, struct stream *stream, void *pointer, bool *taken) {
@@ -126,10 +124,7 @@ grtError_t capture_event_record(const char *call, struct stream *stream, struct 
 }
 
 static grtError_t wait_for_uncaptured(const char *call, struct capture *capture, struct event *event) {
-    pthread_mutex_lock(&event->lock);
-    bool recorded = event->latest.stream != NULL;
-    pthread_mutex_unlock(&event->lock);
-    if (!recorded) return grtSuccess;
+    if (!event_is_recorded(event)) return grtSuccess;
     error_note("a capturing stream cannot wait for an event that was recorded outside the capture");
     capture_invalidate(capture, call);
     return grtErrorStreamCaptureIsolation;

@@ -25,10 +25,10 @@ static void free_held_lease(struct retiree *retiree) {
 
 void held_lease_drop(struct exec *exec, struct held_lease *held) {
     lease_end(held->lease);
-    if (exec->last_stream && !lease_is_empty(held->lease))
-        stream_retire(exec->last_stream, exec->last_ticket, &held->retiree, free_held_lease);
-    else
+    if (lease_is_empty(held->lease))
         free_held_lease(&held->retiree);
+    else
+        stream_retire(exec->last_launch, &held->retiree, free_held_lease);
 }
 
 static void free_exec(struct retiree *retiree) {
@@ -42,7 +42,7 @@ static void free_exec(struct retiree *retiree) {
     for (size_t i = 0; i < exec->lanes.count; i++)
         stream_close(exec->lanes.at[i].stream);
     ARRAY_FREE(exec->lanes);
-    stream_release(exec->last_stream);
+    stream_release(exec->last_launch.stream);
     outline_free(&exec->outline);
     heap_free(exec->scopes);
     heap_free(exec->entries_by_handle);
@@ -54,10 +54,7 @@ static void free_exec(struct retiree *retiree) {
 void exec_destroy(struct exec *exec) {
     handle_close(exec->handle);
     if (exec->leases) lease_end(exec->leases->lease);
-    if (exec->last_stream)
-        stream_retire(exec->last_stream, exec->last_ticket, &exec->retiree, free_exec);
-    else
-        free_exec(&exec->retiree);
+    stream_retire(exec->last_launch, &exec->retiree, free_exec);
 }
 
 static grtError_t check_plan_memory(const struct plan *plan, uint32_t *culprit) {

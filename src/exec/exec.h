@@ -35,8 +35,7 @@ struct exec {
     uint64_t memory_checked; /* the free epoch at which all its memory was live, plus one; 0 to check again */
     char reason[REASON_BYTES];
 
-    struct stream *last_stream; /* of the latest launch */
-    uint64_t last_ticket;
+    struct stream_point last_launch; /* retains its stream */
     bool follows_predecessor;
     pthread_mutex_t lanes_lock;
     ARRAY(struct lane) lanes;

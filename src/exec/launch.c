@@ -59,13 +59,10 @@ static grtError_t run_stage(const struct launch *launch, struct scope *scope, st
     return grtSuccess;
 }
 
-/* Makes a marker now, so that whoever waits for this stage does not also wait for later ones. */
+/* Whoever waits for this stage must not also wait for later ones. */
 static grtError_t mark_stage(struct stream *stream, uint64_t *ticket) {
-    cl_event marker;
     *ticket = stream_ticket(stream);
-    TRY(stream_event_at(stream, *ticket, &marker));
-    if (marker) clReleaseEvent(marker);
-    return grtSuccess;
+    return stream_mark_ticket(stream, *ticket);
 }
 
 static grtError_t run_across_devices(const struct launch *launch, struct scope *scope, struct way way) {
@@ -111,22 +108,23 @@ static grtError_t run_stages(const struct launch *launch, struct scope *scope, s
     return grtSuccess;
 }
 
-static void note_launch(struct stream *stream, struct stream **last_stream, uint64_t *last_ticket) {
-    if (*last_stream != stream) {
-        stream_release(*last_stream);
-        *last_stream = stream_retain(stream);
+static void note_launch(struct stream *stream, struct stream_point *last) {
+    if (last->stream != stream) {
+        stream_release(last->stream);
+        last->stream = stream_retain(stream);
     }
-    *last_ticket = stream_watch(stream);
+    last->ticket = stream_watch(stream);
 }
 
 grtError_t launch_way(const struct launch *launch, struct scope *scope, struct way way) {
     if (!way.fused) return run_stages(launch, scope, way);
     struct fused *fused = scope->fused;
-    bool idle = !fused->last_stream || stream_reached(fused->last_stream, fused->last_ticket);
+    struct stream_point last = fused->last_launch;
+    bool idle = !last.stream || stream_reached(last.stream, last.ticket);
     grtError_t error = fusion_before_launch(fused->fusion, launch->stream->queue, idle);
     stream_advance(launch->stream);
     if (error == grtSuccess) error = run_stages(launch, scope, way);
-    note_launch(launch->stream, &fused->last_stream, &fused->last_ticket);
+    note_launch(launch->stream, &fused->last_launch);
     return error;
 }
 
@@ -166,7 +164,8 @@ static grtError_t follow_earlier_launches(struct exec *exec, struct stream *stre
     cl_event predecessor = exec->follows_predecessor ? NULL : lease_predecessor(exec->leases->lease);
     if (predecessor) TRY(stream_follow_event(stream, predecessor));
     exec->follows_predecessor = true;
-    return exec->last_stream ? stream_follow(stream, exec->last_stream, exec->last_ticket) : grtSuccess;
+    struct stream_point last = exec->last_launch;
+    return last.stream ? stream_follow(stream, last.stream, last.ticket) : grtSuccess;
 }
 
 static grtError_t submit(struct exec *exec, struct stream *stream) {
@@ -185,7 +184,6 @@ static grtError_t submit(struct exec *exec, struct stream *stream) {
     cl_event done;
     TRY(stream_event_at(stream, stream->submitted, &done));
     lease_note_launch(lease, done);
-    if (done) clReleaseEvent(done);
     return grtSuccess;
 }
 
@@ -198,7 +196,7 @@ grtError_t exec_launch(struct exec *exec, struct stream *stream) {
     grtError_t error = follow_earlier_launches(exec, stream);
     if (error == grtSuccess) {
         error = submit(exec, stream);
-        note_launch(stream, &exec->last_stream, &exec->last_ticket);
+        note_launch(stream, &exec->last_launch);
     }
     stream_end(stream);
     trace_end(began, "launch", NULL);

@@ -9,15 +9,12 @@ static void free_fused(struct retiree *retiree) {
     struct fused *fused = CONTAINER_OF(retiree, struct fused, retiree);
     route_free(&fused->route);
     fusion_free(fused->fusion);
-    stream_release(fused->last_stream);
+    stream_release(fused->last_launch.stream);
     heap_free(fused);
 }
 
 static void release_fused(struct fused *fused) {
-    if (fused && fused->last_stream)
-        stream_retire(fused->last_stream, fused->last_ticket, &fused->retiree, free_fused);
-    else if (fused)
-        free_fused(&fused->retiree);
+    if (fused) stream_retire(fused->last_launch, &fused->retiree, free_fused);
 }
 
 static void add_way(struct trial *trial, bool fused, bool native) {

@@ -15,8 +15,7 @@ struct fused {
     struct retiree retiree;
     struct fusion *fusion;
     struct route route;
-    struct stream *last_stream; /* of its latest launch */
-    uint64_t last_ticket;
+    struct stream_point last_launch; /* retains its stream */
 };
 
 struct scope_summary {

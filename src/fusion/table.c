@@ -8,6 +8,7 @@
 /* What an upload reads, kept until it is done. */
 struct staging {
     struct retiree retiree;
+    cl_event done;
     unsigned char bytes[];
 };
 
@@ -50,7 +51,9 @@ bool table_write(struct table *table, size_t quad, const void *bytes, size_t qua
 }
 
 static void free_staging(struct retiree *retiree) {
-    heap_free(CONTAINER_OF(retiree, struct staging, retiree));
+    struct staging *staging = CONTAINER_OF(retiree, struct staging, retiree);
+    if (staging->done) clReleaseEvent(staging->done);
+    heap_free(staging);
 }
 
 static grtError_t upload(const struct table *table, cl_command_queue queue, size_t offset, size_t size) {
@@ -60,8 +63,8 @@ static grtError_t upload(const struct table *table, cl_command_queue queue, size
     cl_event done = NULL;
     grtError_t error = CL(clEnqueueWriteBuffer, queue, table->memory->buffer, CL_FALSE,
                           table->memory->buffer_offset + offset, size, staging->bytes, 0, NULL, &done);
-    retire(&staging->retiree, error == grtSuccess ? done : NULL, free_staging);
-    if (error == grtSuccess) clReleaseEvent(done);
+    if (error == grtSuccess) staging->done = done;
+    retire(&staging->retiree, staging->done, free_staging);
     return error;
 }
 

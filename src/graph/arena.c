@@ -1,7 +1,6 @@
 #include "graph/arena.h"
 
 #include "graph/graph_memory.h"
-#include "runtime/retire.h"
 
 #include <utlist.h>
 
@@ -193,7 +192,7 @@ static void finish_free(struct retiree *retiree) {
     heap_free(pending);
 }
 
-grtError_t graph_memory_free(struct location pointer, cl_event after) {
+grtError_t graph_memory_free(struct location pointer, struct stream_point after) {
     struct pending_free *pending = NEW(struct pending_free);
     if (!pending) return FAIL_NO_MEMORY();
     struct tenant *tenant = NULL;
@@ -210,7 +209,7 @@ grtError_t graph_memory_free(struct location pointer, cl_event after) {
         return FAIL(grtErrorInvalidValue, "%p belongs to a graph, and no launch has left it allocated",
                     (void *)pointer.address);
     }
-    retire(&pending->retiree, after, finish_free);
+    stream_retire(after, &pending->retiree, finish_free);
     return grtSuccess;
 }
 

@@ -190,9 +190,8 @@ static void account_for_launch(const struct lease *lease) {
 }
 
 void lease_note_launch(struct lease *lease, cl_event done) {
-    if (!lease->claim) return;
     if (lease->arenas.count || lease->foreign.count) account_for_launch(lease);
-    if (!done || clRetainEvent(done) != CL_SUCCESS) return;
+    if (!done) return;
     pthread_mutex_lock(&lease->claim->lock);
     cl_event earlier = lease->claim->last_launch;
     lease->claim->last_launch = done;

@@ -17,7 +17,7 @@ void lease_end(struct lease *lease);
 void lease_release(struct lease *lease);
 /* True if it holds nothing that a queued launch could need. */
 bool lease_is_empty(const struct lease *lease);
-/* False if lease_note_launch would do nothing, so that a launch need not make an event for it. */
+/* Whether launches must call lease_note_launch, which costs them an event. */
 bool lease_tracks_launches(const struct lease *lease);
 /* Gives `graph` references of its own to the lease's user objects, for a captured launch. */
 grtError_t lease_share_user_objects(const struct lease *lease, struct graph *graph);
@@ -26,7 +26,8 @@ grtError_t lease_share_user_objects(const struct lease *lease, struct graph *gra
 struct op *const *lease_resets(const struct lease *lease, size_t *count);
 /* Whether a launch is allowed now: not while memory from the last one is unfreed, unless `auto_free`. */
 grtError_t lease_check_launch(const struct lease *lease, bool auto_free);
-/* Accounts for the allocation and free nodes of a launch that was submitted and completes with `done`. */
+/* Accounts for the allocation and free nodes of a launch that was submitted and completes with `done`.
+ * Takes over the event, which may be NULL. */
 void lease_note_launch(struct lease *lease, cl_event done);
 /* The last launch of an earlier executable of the same graph, whose memory and condition values this one
  * shares: its own launches must follow that one. NULL if there is none. The lease keeps the event. */

@@ -15,8 +15,8 @@ struct event *stand_in_find(cl_event event) {
 }
 
 static cl_int CL_API_CALL retain_event(cl_event event) {
-    if (stand_in_count) watched_retain(event);
-    return BELOW(clRetainEvent, event);
+    cl_int status = BELOW(clRetainEvent, event);
+    return stand_in_count ? watched_retain(event, status) : status;
 }
 
 static cl_int CL_API_CALL release_event(cl_event event) {

@@ -83,11 +83,11 @@ static uintptr_t pass_on(const struct wrapped *call, WORDS(AS_PARAMETER)) {
     if (call->kind == ENQUEUES) refusal = check_queue(call->name, (cl_command_queue)a);
     if (call->kind == ENQUEUES_COMMANDS)
         refusal = check_queues(call->name, (cl_uint)a, (const cl_command_queue *)b, (void *)c);
-    if (call->kind == RETAINS_COMMANDS) watched_retain((void *)a);
     if (call->kind == RELEASES_COMMANDS) watched_release((void *)a);
     if (refusal != CL_SUCCESS) return (uintptr_t)refusal;
 
     uintptr_t result = call->function(WORDS(AS_ARGUMENT));
+    if (call->kind == RETAINS_COMMANDS) watched_retain((void *)a, (cl_int)result);
     if (call->kind == CREATES_COMMANDS) note_queues((void *)result, (cl_uint)a, (const cl_command_queue *)b);
     struct watched *kernel =
         call->kind == SETS_ARGUMENT && (cl_int)result == CL_SUCCESS ? watched_find((void *)a) : NULL;

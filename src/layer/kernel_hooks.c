@@ -5,8 +5,7 @@
 #include "runtime/known_binaries.h"
 
 static cl_int CL_API_CALL retain_kernel(cl_kernel kernel) {
-    watched_retain(kernel);
-    return BELOW(clRetainKernel, kernel);
+    return watched_retain(kernel, BELOW(clRetainKernel, kernel));
 }
 
 static cl_int CL_API_CALL release_kernel(cl_kernel kernel) {

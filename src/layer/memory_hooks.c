@@ -75,8 +75,7 @@ static cl_mem CL_API_CALL create_pipe(cl_context context, cl_mem_flags flags, cl
 }
 
 static cl_int CL_API_CALL retain_memory(cl_mem object) {
-    watched_retain(object);
-    return BELOW(clRetainMemObject, object);
+    return watched_retain(object, BELOW(clRetainMemObject, object));
 }
 
 static cl_int CL_API_CALL release_memory(cl_mem object) {
@@ -104,8 +103,7 @@ static cl_sampler CL_API_CALL create_sampler_with(cl_context context, const cl_s
 }
 
 static cl_int CL_API_CALL retain_sampler(cl_sampler sampler) {
-    watched_retain(sampler);
-    return BELOW(clRetainSampler, sampler);
+    return watched_retain(sampler, BELOW(clRetainSampler, sampler));
 }
 
 static cl_int CL_API_CALL release_sampler(cl_sampler sampler) {

@@ -62,7 +62,8 @@ struct watched *watched_find(const void *handle) {
     return record;
 }
 
-void watched_retain(const void *handle) {
+cl_int watched_retain(const void *handle, cl_int status) {
+    if (status != CL_SUCCESS) return status;
     pthread_mutex_lock(&lock);
     struct watched *record = find_locked(handle);
     if (record) {
@@ -70,6 +71,7 @@ void watched_retain(const void *handle) {
         record->facts.own_references += cl_call_is_own();
     }
     pthread_mutex_unlock(&lock);
+    return status;
 }
 
 struct watched_facts watched_release(const void *handle) {

@@ -55,7 +55,8 @@ struct watched {
 struct watched *watched_add(const void *handle, enum watched_kind kind);
 /* NULL if the object is not watched. */
 struct watched *watched_find(const void *handle);
-void watched_retain(const void *handle);
+/* Counts a retain if `status`, which it passes on, says that the driver did. */
+cl_int watched_retain(const void *handle, cl_int status);
 /* Call it before the driver can reuse the handle. Gives the facts as they then are; zeroes if unwatched. */
 struct watched_facts watched_release(const void *handle);
 

@@ -78,14 +78,22 @@ grtError_t backing_create(struct device *device, bool for_host, size_t size, str
     return error;
 }
 
+static grtError_t hold_import(struct backing *backing, cl_mem buffer, cl_mem whole) {
+    TRY(map_pages(backing, PROT_NONE, MAP_NORESERVE));
+    TRY(CL(clRetainMemObject, buffer));
+    backing->buffer = buffer;
+    if (whole == buffer) return grtSuccess;
+    TRY(CL(clRetainMemObject, whole));
+    backing->parent = whole;
+    return grtSuccess;
+}
+
 grtError_t backing_import(struct device *device, cl_mem buffer, const struct buffer_place *place,
                           struct backing *backing) {
     *backing = (struct backing){.kind = BACKING_RESERVED, .device = device, .size = place->size + 1};
-    TRY(map_pages(backing, PROT_NONE, MAP_NORESERVE));
-    backing->buffer = buffer;
-    clRetainMemObject(buffer);
-    if (place->whole != buffer) clRetainMemObject(backing->parent = place->whole);
-    return grtSuccess;
+    grtError_t error = hold_import(backing, buffer, place->whole);
+    if (error != grtSuccess) backing_destroy(backing);
+    return error;
 }
 
 void backing_destroy(struct backing *backing) {

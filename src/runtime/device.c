@@ -221,11 +221,15 @@ static grtError_t find_or_add_imported(cl_context context, cl_device_id id, stru
     for (size_t i = 0; i < devices.count; i++)
         if (devices.at[i]->context == context && devices.at[i]->id == id)
             return find_device((int)i, true, device);
-    TRY(add_device(id));
+    TRY(CL(clRetainContext, context));
+    grtError_t error = add_device(id);
+    if (error != grtSuccess) {
+        clReleaseContext(context);
+        return error;
+    }
     *device = devices.at[devices.count - 1];
     (*device)->imported = true;
     (*device)->context = context;
-    clRetainContext(context);
     return open_device(*device);
 }
 

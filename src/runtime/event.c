@@ -7,14 +7,23 @@ static void record_release(struct event_record record) {
     stream_release(record.stream);
 }
 
-/* A copy that stays valid when another thread records the event again. */
-static struct event_record latest_record(struct event *event) {
+/* A copy that stays valid when another thread records the event again. Only timing needs its timestamp. */
+static grtError_t latest_record(struct event *event, bool with_timestamp, struct event_record *record) {
     pthread_mutex_lock(&event->lock);
-    struct event_record record = event->latest;
-    if (record.stream) stream_retain(record.stream);
-    if (record.timestamp) clRetainEvent(record.timestamp);
+    *record = event->latest;
+    if (record->stream) stream_retain(record->stream);
+    grtError_t error =
+        with_timestamp && record->timestamp ? CL(clRetainEvent, record->timestamp) : grtSuccess;
     pthread_mutex_unlock(&event->lock);
-    return record;
+    if (!with_timestamp || error != grtSuccess) record->timestamp = NULL;
+    return error;
+}
+
+bool event_is_recorded(struct event *event) {
+    pthread_mutex_lock(&event->lock);
+    bool recorded = event->latest.stream != NULL;
+    pthread_mutex_unlock(&event->lock);
+    return recorded;
 }
 
 grtError_t event_create(struct device *device, unsigned flags, grtEvent_t *handle) {
@@ -50,10 +59,7 @@ grtError_t event_record(struct event *event, struct stream *stream) {
     bool timed = !(event->flags & grtEventDisableTiming);
     if (timed) TRY(stream_timestamp(stream, &record.timestamp));
     record.ticket = timed ? stream->submitted : stream_ticket(stream);
-    /* The marker is made now, since a later one would also wait for later work. */
-    cl_event marker;
-    grtError_t error = stream_event_at(stream, record.ticket, &marker);
-    if (marker) clReleaseEvent(marker);
+    grtError_t error = stream_mark_ticket(stream, record.ticket);
     stream_retain(stream);
     if (error == grtSuccess) {
         pthread_mutex_lock(&event->lock);
@@ -67,15 +73,17 @@ grtError_t event_record(struct event *event, struct stream *stream) {
 }
 
 grtError_t event_await(struct event *event, struct stream *stream) {
-    struct event_record record = latest_record(event);
-    grtError_t error = record.stream ? stream_follow(stream, record.stream, record.ticket) : grtSuccess;
+    struct event_record record;
+    grtError_t error = latest_record(event, false, &record);
+    if (record.stream) error = stream_follow(stream, record.stream, record.ticket);
     record_release(record);
     return error;
 }
 
 static grtError_t apply_to_latest(struct event *event, grtError_t (*wait)(struct stream *, uint64_t)) {
-    struct event_record record = latest_record(event);
-    grtError_t error = record.stream ? wait(record.stream, record.ticket) : grtSuccess;
+    struct event_record record;
+    grtError_t error = latest_record(event, false, &record);
+    if (record.stream) error = wait(record.stream, record.ticket);
     record_release(record);
     return error;
 }
@@ -115,8 +123,10 @@ static grtError_t records_apart(struct event_record start, struct event_record s
 }
 
 grtError_t event_elapsed(struct event *start, struct event *stop, float *milliseconds) {
-    struct event_record from = latest_record(start), to = latest_record(stop);
-    grtError_t error = records_apart(from, to, milliseconds);
+    struct event_record from, to = {0};
+    grtError_t error = latest_record(start, true, &from);
+    if (error == grtSuccess) error = latest_record(stop, true, &to);
+    if (error == grtSuccess) error = records_apart(from, to, milliseconds);
     record_release(from);
     record_release(to);
     return error;

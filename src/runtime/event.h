@@ -16,8 +16,8 @@ struct event {
     grtEvent_t handle;
     unsigned flags;
     struct device *device; /* of its creation */
-    struct captured_record
-        *_Atomic captured; /* for the capture layer; set while its latest record is captured */
+    /* For the capture layer; set while its latest record is captured. */
+    struct captured_record *_Atomic captured;
 
     /* Private. */
     pthread_mutex_t lock;
@@ -33,6 +33,7 @@ grtError_t event_from_handle(grtEvent_t handle, struct event **event);
 grtError_t event_record(struct event *event, struct stream *stream);
 grtError_t event_await(struct event *event, struct stream *stream);
 
+bool event_is_recorded(struct event *event);
 grtError_t event_query(struct event *event);
 grtError_t event_synchronize(struct event *event);
 grtError_t event_elapsed(struct event *start, struct event *stop, float *milliseconds);

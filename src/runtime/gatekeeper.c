@@ -19,12 +19,21 @@ static grtError_t await(cl_event event) {
                       cl_status_name(status), status);
 }
 
+/* Drivers abort or hang when a user event fails, so errors travel beside it, in the stream. A gate that stays
+ * shut hangs every wait, so a driver that is short of resources is asked again. */
+static void open_gate(cl_event gate) {
+    enum { TRIES = 1000, PAUSE_MICROSECONDS = 1000 };
+    for (int tries = 0; tries < TRIES; tries++) {
+        cl_int status = clSetUserEventStatus(gate, CL_COMPLETE);
+        if (status != CL_OUT_OF_RESOURCES && status != CL_OUT_OF_HOST_MEMORY) return;
+        thread_sleep_us(PAUSE_MICROSECONDS);
+    }
+}
+
 static void release_step(struct host_step *step) {
     cl_event events[] = {step->before, step->also_after, step->gate}, gate = step->gate;
     step->release(step);
-    /* Drivers abort or hang when a user event fails, so errors travel beside it, in the stream. */
-    if (gate && clSetUserEventStatus(gate, CL_COMPLETE) != CL_SUCCESS)
-        clSetUserEventStatus(gate, CL_COMPLETE);
+    if (gate) open_gate(gate);
     for (size_t i = 0; i < COUNT_OF(events); i++)
         if (events[i]) clReleaseEvent(events[i]);
 }

@@ -127,12 +127,12 @@ static bool needs_constant_view(const struct op *op, size_t index) {
 grtError_t call_adopt_view(struct kernel_call *call, size_t index, cl_mem view, cl_mem parent) {
     size_t count = call->function->parameter_count;
     if (!call->views) call->views = NEW_ARRAY(cl_mem, 2 * count);
-    if (!call->views) {
-        clReleaseMemObject(view);
-        return FAIL_NO_MEMORY();
-    }
     /* The parents follow the views: NVIDIA's driver crashes if one is released first. */
-    clRetainMemObject(parent);
+    grtError_t error = call->views ? CL(clRetainMemObject, parent) : FAIL_NO_MEMORY();
+    if (error != grtSuccess) {
+        clReleaseMemObject(view);
+        return error;
+    }
     call->views[index] = view;
     call->views[count + index] = parent;
     return grtSuccess;

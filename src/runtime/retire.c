@@ -18,12 +18,13 @@ static bool poller_exists;
 
 static bool is_due(struct retiree *retiree) {
     if (retiree->find_event && !retiree->find_event(retiree, &retiree->after)) return false;
+    retiree->owns_event |= retiree->find_event != NULL;
     retiree->find_event = NULL;
     return !retiree->after || cl_event_status(retiree->after) <= CL_COMPLETE;
 }
 
 static void conclude(struct retiree *retiree) {
-    if (retiree->after) clReleaseEvent(retiree->after);
+    if (retiree->after && retiree->owns_event) clReleaseEvent(retiree->after);
     retiree->finish(retiree);
 }
 
@@ -96,7 +97,6 @@ void retire_later(struct retiree *retiree) {
 }
 
 void retire(struct retiree *retiree, cl_event after, void (*finish)(struct retiree *retiree)) {
-    if (after) clRetainEvent(after);
     *retiree = (struct retiree){.finish = finish, .after = after};
     retire_later(retiree);
 }

@@ -13,11 +13,12 @@ struct retiree {
     uint64_t ticket;
     /* Private. */
     cl_event after;
+    bool owns_event;
     struct retiree *next;
 };
 
 /* Calls `finish` once `after` has completed: at once if it has or is NULL, else from a library thread or
- * from retire_collect. Retains the event. */
+ * from retire_collect. The event stays the caller's, who keeps it until then. */
 void retire(struct retiree *retiree, cl_event after, void (*finish)(struct retiree *retiree));
 /* The same for a filled-in retiree whose event may not be had at once. It is asked for until it is. */
 void retire_later(struct retiree *retiree);

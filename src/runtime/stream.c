@@ -67,27 +67,27 @@ static void release_wait(struct host_step *step) {
     heap_free(step);
 }
 
-/* Takes over the event. */
 static grtError_t wait_on_host(struct stream *stream, cl_event event) {
     struct host_step *step = NEW(struct host_step);
-    if (!step) {
-        clReleaseEvent(event);
-        return FAIL_NO_MEMORY();
+    grtError_t error = step ? CL(clRetainEvent, event) : FAIL_NO_MEMORY();
+    if (error != grtSuccess) {
+        heap_free(step);
+        return error;
     }
     *step = (struct host_step){.release = release_wait, .also_after = event};
     return stream_host_step(stream, step);
 }
 
-/* Takes over the event. */
 static grtError_t wait_on_queue(struct stream *stream, cl_event event) {
     /* A watched ticket gets its marker now: one made later would lie behind this wait, which may be long. */
-    cl_event watched;
-    grtError_t error = stream_event_at(stream, stream->watched, &watched);
-    if (watched) clReleaseEvent(watched);
-    if (error == grtSuccess) error = CL(clEnqueueBarrierWithWaitList, stream->queue, 1, &event, NULL);
-    if (error == grtSuccess) stream_advance(stream);
-    clReleaseEvent(event);
-    return error;
+    TRY(stream_mark_ticket(stream, stream->watched));
+    TRY(CL(clEnqueueBarrierWithWaitList, stream->queue, 1, &event, NULL));
+    stream_advance(stream);
+    return grtSuccess;
+}
+
+static grtError_t wait_for(struct stream *stream, cl_event event, cl_context context) {
+    return context == stream->device->context ? wait_on_queue(stream, event) : wait_on_host(stream, event);
 }
 
 grtError_t stream_follow(struct stream *stream, struct stream *other, uint64_t ticket) {
@@ -96,18 +96,17 @@ grtError_t stream_follow(struct stream *stream, struct stream *other, uint64_t t
     TRY(stream_event_at(other, ticket, &event));
     if (!event) return grtSuccess;
     bool behind_host_code = host_code_is_pending();
-    TRY(other->device->context == stream->device->context ? wait_on_queue(stream, event)
-                                                          : wait_on_host(stream, event));
-    if (behind_host_code) stream->host_code_until = stream->submitted;
-    return grtSuccess;
+    grtError_t error = wait_for(stream, event, other->device->context);
+    clReleaseEvent(event);
+    if (error == grtSuccess && behind_host_code) stream->host_code_until = stream->submitted;
+    return error;
 }
 
 grtError_t stream_follow_event(struct stream *stream, cl_event event) {
     cl_context context;
     if (cl_event_status(event) <= CL_COMPLETE) return grtSuccess;
     TRY(CL(clGetEventInfo, event, CL_EVENT_CONTEXT, sizeof(cl_context), &context, NULL));
-    clRetainEvent(event);
-    return context == stream->device->context ? wait_on_queue(stream, event) : wait_on_host(stream, event);
+    return wait_for(stream, event, context);
 }
 
 /* The stream waits for the other queue's marker, or its next command could delay the reading. */
@@ -117,10 +116,7 @@ static grtError_t timestamp_on_clock_queue(struct stream *stream, cl_event after
     TRY(CL(clEnqueueBarrierWithWaitList, stream->clock_queue, 1, &after, NULL));
     TRY(CL(clEnqueueMarkerWithWaitList, stream->clock_queue, 0, NULL, event));
     grtError_t error = CL(clFlush, stream->clock_queue);
-    if (error == grtSuccess) {
-        clRetainEvent(*event);
-        error = wait_on_queue(stream, *event);
-    }
+    if (error == grtSuccess) error = wait_on_queue(stream, *event);
     if (error != grtSuccess) clReleaseEvent(*event);
     return error;
 }

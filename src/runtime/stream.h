@@ -71,6 +71,12 @@ struct stream {
     struct retiree retiree;
 };
 
+/* A stream's work up to a ticket. All zeroes is no work. */
+struct stream_point {
+    struct stream *stream;
+    uint64_t ticket;
+};
+
 /* ---- Lifetime (stream_list.c). Any thread may call. ---- */
 
 /* Makes a queue, or else retains `queue`. The stream stays until stream_close. */
@@ -143,11 +149,12 @@ uint64_t stream_ticket(struct stream *stream);
 bool stream_reached(struct stream *stream, uint64_t ticket);
 /* An event that completes with that work, for the caller to release; NULL if it is done. */
 grtError_t stream_event_at(struct stream *stream, uint64_t ticket, cl_event *event);
+/* Makes that event now, since one made later would also wait for the work in between. */
+grtError_t stream_mark_ticket(struct stream *stream, uint64_t ticket);
 /* Always a new marker, after the work so far. */
 grtError_t stream_mark(struct stream *stream, cl_event *event);
-/* Retires once the work up to `ticket` is done. */
-void stream_retire(struct stream *stream, uint64_t ticket, struct retiree *retiree,
-                   void (*finish)(struct retiree *));
+/* Retires once the work up to the point is done. */
+void stream_retire(struct stream_point point, struct retiree *retiree, void (*finish)(struct retiree *));
 
 /* Each of these reports work that failed, once. */
 grtError_t stream_wait(struct stream *stream, uint64_t ticket);

@@ -86,7 +86,7 @@ static void unlist(struct retiree *retiree) {
 void stream_close(struct stream *stream) {
     if (!stream) return;
     handle_close(stream->handle);
-    stream_retire(stream, stream_ticket(stream), &stream->retiree, unlist);
+    stream_retire((struct stream_point){stream, stream_ticket(stream)}, &stream->retiree, unlist);
 }
 
 struct stream *stream_retain(struct stream *stream) {

@@ -78,16 +78,30 @@ bool stream_reached(struct stream *stream, uint64_t ticket) {
     return stream->completed >= ticket;
 }
 
-static grtError_t event_at(struct stream *stream, uint64_t ticket, cl_event *event, bool *is_new) {
-    cl_event found = NULL;
-    pthread_mutex_lock(&stream->lock);
+/* The lock is held. The stream owns the event, which is NULL if the work is done. */
+static grtError_t ensure_mark(struct stream *stream, uint64_t ticket, cl_event *event, bool *is_new) {
     collect_marks(stream);
     bool pending = stream->completed < ticket;
-    if (pending) found = find_mark(stream, ticket);
-    *is_new = pending && !found;
-    grtError_t error = *is_new ? add_mark(stream, &found) : grtSuccess;
+    *event = pending ? find_mark(stream, ticket) : NULL;
+    *is_new = pending && !*event;
+    return *is_new ? add_mark(stream, event) : grtSuccess;
+}
+
+static grtError_t event_at(struct stream *stream, uint64_t ticket, cl_event *event, bool *is_new) {
+    cl_event found;
+    pthread_mutex_lock(&stream->lock);
+    grtError_t error = ensure_mark(stream, ticket, &found, is_new);
+    if (error == grtSuccess && found) error = CL(clRetainEvent, found);
+    pthread_mutex_unlock(&stream->lock);
     *event = error == grtSuccess ? found : NULL;
-    if (*event) clRetainEvent(*event);
+    return error;
+}
+
+grtError_t stream_mark_ticket(struct stream *stream, uint64_t ticket) {
+    cl_event marker;
+    bool is_new;
+    pthread_mutex_lock(&stream->lock);
+    grtError_t error = ensure_mark(stream, ticket, &marker, &is_new);
     pthread_mutex_unlock(&stream->lock);
     return error;
 }
@@ -103,7 +117,8 @@ grtError_t stream_mark(struct stream *stream, cl_event *event) {
     collect_marks(stream);
     stream->submitted++;
     grtError_t error = add_mark(stream, &marker);
-    if (error == grtSuccess) clRetainEvent(*event = marker);
+    if (error == grtSuccess) error = CL(clRetainEvent, marker);
+    if (error == grtSuccess) *event = marker;
     pthread_mutex_unlock(&stream->lock);
     return error;
 }
@@ -116,12 +131,11 @@ static bool find_retiree_event(struct retiree *retiree, cl_event *after) {
     return true;
 }
 
-void stream_retire(struct stream *stream, uint64_t ticket, struct retiree *retiree,
-                   void (*finish)(struct retiree *)) {
+void stream_retire(struct stream_point point, struct retiree *retiree, void (*finish)(struct retiree *)) {
     *retiree = (struct retiree){.finish = finish,
-                                .find_event = find_retiree_event,
-                                .source = stream_retain(stream),
-                                .ticket = ticket};
+                                .find_event = point.stream ? find_retiree_event : NULL,
+                                .source = point.stream ? stream_retain(point.stream) : NULL,
+                                .ticket = point.ticket};
     retire_later(retiree);
 }
 

@@ -95,7 +95,7 @@ static grtError_t enqueue_snapshot(struct stream *stream, const struct op *op, s
     struct op from_snapshot = {.kind = OP_COPY, .device = op->device, .copy = op->copy};
     from_snapshot.copy.from.first.address = snapshot->bytes;
     grtError_t error = enqueue_command(stream, &from_snapshot);
-    stream_retire(stream, stream->submitted, &snapshot->retiree, free_snapshot);
+    stream_retire((struct stream_point){stream, stream->submitted}, &snapshot->retiree, free_snapshot);
     return error;
 }
 

@@ -93,8 +93,8 @@ TEST(faults_in_modules) {
                           "    *scratch = pair.low;\n"
                           "    *out = *scratch + pair.high;\n"
                           "}\n";
-    scratch_file("pair.h", header, strlen(header));
-    module_path = scratch_file("sum.cl", source, strlen(source));
+    scratch_text("pair.h", header);
+    module_path = scratch_text("sum.cl", source);
     sweep(module_story);
 }
 

@@ -188,11 +188,10 @@ static word as_if_work_failed(enum call call, const word *words, word result) {
     return result;
 }
 
+/* Nothing could end a wait on a user event that refuses for ever to complete, so every fourth try passes. */
 static bool can_fail(enum call call) {
-    /* Nothing can end a wait on a user event that refuses for ever to complete. */
-    if (call == clSetUserEventStatus_index) return !fault_victim();
-    /* Changing the count of a valid object needs nothing that could run out. */
-    return calls[call].role != RETAINS && calls[call].role != RELEASES;
+    static _Thread_local unsigned refusals;
+    return call != clSetUserEventStatus_index || !fault_victim() || ++refusals % 4 != 0;
 }
 
 static word intercept(enum call call, const word *words) {
@@ -200,14 +199,15 @@ static word intercept(enum call call, const word *words) {
     atomic_fetch_add_explicit(&counts[call], 1, memory_order_relaxed);
     own_counts[call]++;
     bool already_failing = fault_victim() != NULL;
-    if (can_fail(call) && fault_strikes(FAULT_OPENCL, calls[call].name)) {
-        /* Lasting failure stands for a lost device, whose work has stopped by the time a wait fails. */
-        if (already_failing && (call == clFinish_index || call == clWaitForEvents_index))
-            forward(call, words);
-        return fail_call(call, words);
-    }
-    word result = forward(call, words);
-    spy_hold(0, references_gained(call, words, result));
+    bool fails = can_fail(call) && fault_strikes(FAULT_OPENCL, calls[call].name);
+    /* Lasting failure stands for a lost device, whose work has stopped by the time a wait fails. And a
+     * release that reports a failure may have freed the object all the same, so trying it again would
+     * corrupt. */
+    bool takes_effect = !fails || role == RELEASES ||
+                        (already_failing && (call == clFinish_index || call == clWaitForEvents_index));
+    word result = takes_effect ? forward(call, words) : 0;
+    if (takes_effect) spy_hold(0, references_gained(call, words, result));
+    if (fails) return fail_call(call, words);
     if (role == LOOKS_UP) return wrap_extension((const char *)words[1], result);
     return work_fails ? as_if_work_failed(call, words, result) : result;
 }

@@ -83,9 +83,7 @@ void sweep(void (*story)(void)) {
     for (int pass = 0; pass < 4; pass++) {
         fault.kind = pass / 2 ? FAULT_OPENCL : FAULT_LIBC;
         fault.persistent = pass % 2;
-        /* Oclgrind is slow to make kernels. It samples the allocations, which other drivers cover in full. */
-        long stride = device_is_simulated() && fault.kind == FAULT_LIBC ? 7 : 1;
-        for (fault.spared = 0;; fault.spared += stride) {
+        for (fault.spared = 0;; fault.spared++) {
             if (getenv("GRAPHRT_SWEEP_LOG")) describe_fault();
             assert_true(run_without_leak(story));
             if (!fault_victim()) break;
