@@ -60,7 +60,7 @@ static grtError_t record_commands(struct recording *recording, const struct devi
         if (op->kind == OP_KERNEL) TRY(call_borrow_kernel(device, &op->kernel, &command->kernel));
         TRY(buffer_append(recording->extension, &chain, op, command->kernel));
     }
-    if (device->quirks & QUIRK_RECORD_NEEDS_LAUNCH) TRY(CL(clFinish, device->service_queue));
+    if (device->quirks & QUIRK_RECORD_NEEDS_LAUNCH) TRY(queue_finish(device->service_queue));
     return recording->buffer ? buffer_finalize(recording->extension, recording->buffer) : grtSuccess;
 }
 

@@ -2,7 +2,7 @@
 #include <graphrt/runtime.h>
 
 #include "capture/capture.h"
-#include "graph/graph_memory.h"
+#include "graph/arena.h"
 
 enum { PITCH_ALIGNMENT = 256 };
 

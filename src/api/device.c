@@ -3,7 +3,7 @@
 
 #include "base/handle.h"
 #include "capture/capture.h"
-#include "graph/graph_memory.h"
+#include "graph/arena.h"
 
 #include <limits.h>
 

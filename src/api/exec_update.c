@@ -39,8 +39,6 @@ static grtError_t set_params(grtGraphExec_t exec, grtGraphNode_t node, const grt
     return exec_unlock(found, set_locked(found, entry, node, params));
 }
 
-#define NODE_PARAMS(kind, ...) (&(grtGraphNodeParams){.type = grtGraphNodeType##kind, __VA_ARGS__})
-
 grtError_t grtGraphExecNodeSetParams(grtGraphExec_t exec, grtGraphNode_t node, grtGraphNodeParams *params) {
     return API(set_params(exec, node, params));
 }

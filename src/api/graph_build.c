@@ -52,25 +52,26 @@ grtError_t grtGraphDebugDotPrint(grtGraph_t graph, const char *path, unsigned in
     return API(graph_draw(found, path, flags));
 }
 
+typedef grtError_t edge_editor(struct graph *, const grtGraphNode_t *, const grtGraphNode_t *, size_t);
+
+static grtError_t edit_edges(grtGraph_t graph, const grtGraphNode_t *from, const grtGraphNode_t *to,
+                             size_t count, edge_editor *edit) {
+    struct graph *found;
+    TRY(graph_from_handle(graph, &found));
+    if (count == 0) return grtSuccess;
+    REQUIRE_POINTER(from);
+    REQUIRE_POINTER(to);
+    return edit(found, from, to, count);
+}
+
 grtError_t grtGraphAddDependencies(grtGraph_t graph, const grtGraphNode_t *from, const grtGraphNode_t *to,
                                    size_t count) {
-    struct graph *found;
-    API_TRY(graph_from_handle(graph, &found));
-    if (count == 0) return grtSuccess;
-    API_REQUIRE_POINTER(from);
-    API_REQUIRE_POINTER(to);
-    return API(graph_add_edges(found, from, to, count));
+    return API(edit_edges(graph, from, to, count, graph_add_edges));
 }
 
 grtError_t grtGraphRemoveDependencies(grtGraph_t graph, const grtGraphNode_t *from, const grtGraphNode_t *to,
                                       size_t count) {
-    struct graph *found;
-    API_TRY(graph_from_handle(graph, &found));
-    if (count == 0) return grtSuccess;
-    API_REQUIRE_POINTER(from);
-    API_REQUIRE_POINTER(to);
-    if (found->memory) return API(FAIL(grtErrorNotSupported, "a graph with memory nodes cannot lose edges"));
-    return API(graph_remove_edges(found, from, to, count));
+    return API(edit_edges(graph, from, to, count, graph_remove_edges));
 }
 
 grtError_t grtGraphDestroyNode(grtGraphNode_t node) {

@@ -25,8 +25,7 @@ grtError_t grtGraphKernelNodeGetParams(grtGraphNode_t node, grtKernelNodeParams 
 
 grtError_t grtGraphKernelNodeSetParams(grtGraphNode_t node, const grtKernelNodeParams *params) {
     API_REQUIRE_POINTER(params);
-    grtGraphNodeParams any = {.type = grtGraphNodeTypeKernel, .kernel = *params};
-    return API(set_params(node, &any));
+    return API(set_params(node, NODE_PARAMS(Kernel, .kernel = *params)));
 }
 
 grtError_t grtGraphKernelNodeSetAttribute(grtGraphNode_t node, grtKernelNodeAttrID attribute,
@@ -62,15 +61,13 @@ grtError_t grtGraphMemcpyNodeGetParams(grtGraphNode_t node, grtMemcpy3DParms *pa
 
 grtError_t grtGraphMemcpyNodeSetParams(grtGraphNode_t node, const grtMemcpy3DParms *params) {
     API_REQUIRE_POINTER(params);
-    grtGraphNodeParams any = {.type = grtGraphNodeTypeMemcpy, .memcpy.copyParams = *params};
-    return API(set_params(node, &any));
+    return API(set_params(node, NODE_PARAMS(Memcpy, .memcpy.copyParams = *params)));
 }
 
 grtError_t grtGraphMemcpyNodeSetParams1D(grtGraphNode_t node, void *dst, const void *src, size_t bytes,
                                          grtMemcpyKind kind) {
-    grtGraphNodeParams any = {.type = grtGraphNodeTypeMemcpy,
-                              .memcpy.copyParams = linear_copy_params(dst, src, bytes, kind)};
-    return API(set_params(node, &any));
+    return API(set_params(
+        node, NODE_PARAMS(Memcpy, .memcpy.copyParams = linear_copy_params(dst, src, bytes, kind))));
 }
 
 grtError_t grtGraphMemsetNodeGetParams(grtGraphNode_t node, grtMemsetParams *params) {
@@ -83,8 +80,7 @@ grtError_t grtGraphMemsetNodeGetParams(grtGraphNode_t node, grtMemsetParams *par
 
 grtError_t grtGraphMemsetNodeSetParams(grtGraphNode_t node, const grtMemsetParams *params) {
     API_REQUIRE_POINTER(params);
-    grtGraphNodeParams any = {.type = grtGraphNodeTypeMemset, .memset = *params};
-    return API(set_params(node, &any));
+    return API(set_params(node, NODE_PARAMS(Memset, .memset = *params)));
 }
 
 grtError_t grtGraphHostNodeGetParams(grtGraphNode_t node, grtHostNodeParams *params) {
@@ -97,8 +93,7 @@ grtError_t grtGraphHostNodeGetParams(grtGraphNode_t node, grtHostNodeParams *par
 
 grtError_t grtGraphHostNodeSetParams(grtGraphNode_t node, const grtHostNodeParams *params) {
     API_REQUIRE_POINTER(params);
-    grtGraphNodeParams any = {.type = grtGraphNodeTypeHost, .host = *params};
-    return API(set_params(node, &any));
+    return API(set_params(node, NODE_PARAMS(Host, .host = *params)));
 }
 
 grtError_t grtGraphChildGraphNodeGetGraph(grtGraphNode_t node, grtGraph_t *child) {
@@ -118,8 +113,7 @@ grtError_t grtGraphEventRecordNodeGetEvent(grtGraphNode_t node, grtEvent_t *even
 }
 
 grtError_t grtGraphEventRecordNodeSetEvent(grtGraphNode_t node, grtEvent_t event) {
-    grtGraphNodeParams any = {.type = grtGraphNodeTypeEventRecord, .eventRecord.event = event};
-    return API(set_params(node, &any));
+    return API(set_params(node, NODE_PARAMS(EventRecord, .eventRecord.event = event)));
 }
 
 grtError_t grtGraphEventWaitNodeGetEvent(grtGraphNode_t node, grtEvent_t *event) {
@@ -131,8 +125,7 @@ grtError_t grtGraphEventWaitNodeGetEvent(grtGraphNode_t node, grtEvent_t *event)
 }
 
 grtError_t grtGraphEventWaitNodeSetEvent(grtGraphNode_t node, grtEvent_t event) {
-    grtGraphNodeParams any = {.type = grtGraphNodeTypeWaitEvent, .eventWait.event = event};
-    return API(set_params(node, &any));
+    return API(set_params(node, NODE_PARAMS(WaitEvent, .eventWait.event = event)));
 }
 
 grtError_t grtGraphMemAllocNodeGetParams(grtGraphNode_t node, grtMemAllocNodeParams *params) {

@@ -1,6 +1,7 @@
 target_sources(graphrt_objects PRIVATE
   background.c
   error.c
+  exit.c
   handle.c
   heap.c
   settings.c

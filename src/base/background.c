@@ -1,5 +1,6 @@
 #include "base/background.h"
 
+#include "base/exit.h"
 #include "base/thread.h"
 
 #include <pthread.h>

@@ -1,21 +1,11 @@
-/* The library's threads, and how they meet the end of the process. */
+/* The library's threads. */
 #ifndef GRT_BASE_THREAD_H
 #define GRT_BASE_THREAD_H
 
 #include "base/error.h"
 
-#include <stdbool.h>
-
 /* Starts a detached thread that leaves the program's signals to the program. */
 grtError_t thread_start(const char *name, void *(*run)(void *), void *argument);
 void thread_sleep_us(unsigned microseconds);
-
-/* What must come to rest before exit tears the drivers down, in this order. */
-enum exit_step { EXIT_COMPILING, EXIT_STREAMS, EXIT_RETIRING, EXIT_STEP_COUNT };
-
-/* Has `settle` called as the process exits. Call it again after a driver may have registered exit handlers
- * of its own, since ours must run before those. */
-void exit_guard(enum exit_step step, void (*settle)(void));
-bool process_is_exiting(void);
 
 #endif

@@ -2,7 +2,7 @@
  * the device, the stream's host thread reads the value and launches the bodies on a lane. */
 #include "exec/launch.h"
 
-#include "base/thread.h"
+#include "base/exit.h"
 
 static struct scope *body_of(const struct launch *launch, uint32_t node, uint32_t index) {
     return launch->scopes[entry_inner(&launch->exec->outline, node, index)->plan - launch->first_plan];

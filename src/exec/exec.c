@@ -4,41 +4,11 @@
 #include "base/handle.h"
 #include "base/trace.h"
 
-grtError_t held_lease_take(struct graph *graph, const struct lease *replaces, uint32_t node,
-                           struct held_lease **held) {
-    struct held_lease *created = NEW(struct held_lease);
-    grtError_t error = created ? lease_take(graph, replaces, &created->lease) : FAIL_NO_MEMORY();
-    if (error != grtSuccess) {
-        heap_free(created);
-        return error;
-    }
-    created->node = node;
-    *held = created;
-    return grtSuccess;
-}
-
-static void free_held_lease(struct retiree *retiree) {
-    struct held_lease *held = CONTAINER_OF(retiree, struct held_lease, retiree);
-    lease_release(held->lease);
-    heap_free(held);
-}
-
-void held_lease_drop(struct exec *exec, struct held_lease *held) {
-    lease_end(held->lease);
-    if (lease_is_empty(held->lease))
-        free_held_lease(&held->retiree);
-    else
-        stream_retire(exec->last_launch, &held->retiree, free_held_lease);
-}
-
 static void free_exec(struct retiree *retiree) {
     struct exec *exec = CONTAINER_OF(retiree, struct exec, retiree);
     for (uint32_t i = 0; exec->scopes && i < exec->outline.plan_count; i++)
         scope_release(exec->scopes[i]);
-    for (struct held_lease *held = exec->leases, *next; held; held = next) {
-        next = held->next;
-        free_held_lease(&held->retiree);
-    }
+    held_leases_free(exec);
     for (size_t i = 0; i < exec->lanes.count; i++)
         stream_close(exec->lanes.at[i].stream);
     ARRAY_FREE(exec->lanes);
@@ -129,7 +99,7 @@ static void log_instantiation(struct exec *exec) {
     exec_describe(exec, &info);
     log_line("instantiated %zu nodes on %s: %zu dispatches in %zu segments, fusion %s, %s back end (%s)",
              info.nodes, device->name, info.dispatches, info.segments, scope->settings.fusion ? "on" : "off",
-             info.backend == grtGraphBackendNative ? "native" : "eager", info.reason);
+             backend_of(info.backend == grtGraphBackendNative)->name, info.reason);
 }
 
 grtError_t exec_create(struct graph *graph, unsigned long long flags, struct exec **exec,
@@ -186,41 +156,4 @@ void exec_describe(struct exec *exec, grtGraphExecInfo *info) {
         info->backend = summary->is_native ? grtGraphBackendNative : grtGraphBackendEager;
         memcpy(exec->reason, summary->reason, REASON_BYTES);
     }
-}
-
-static grtError_t copy_steps(const struct plan *plan, struct graph *graph, struct node **nodes,
-                             struct node **after) {
-    for (uint32_t i = 0; i < plan->count; i++) {
-        const struct step *step = &plan->steps[i];
-        if (step->op->kind == OP_ALLOC || step->op->kind == OP_FREE || step->op->kind == OP_CONDITIONAL)
-            return FAIL(grtErrorNotSupported,
-                        "a graph with %s nodes cannot be a child, so its launch cannot be captured",
-                        op_name(step->op));
-        size_t count;
-        const uint32_t *preds = plan_preds(plan, i, &count);
-        for (size_t j = 0; j < count; j++)
-            after[j] = nodes[preds[j]];
-        struct op *op = step->disabled ? op_empty() : op_retain(step->op);
-        grtError_t error = graph_add_op(graph, op, after, count, &nodes[i]);
-        op_release(op);
-        TRY(error);
-    }
-    return grtSuccess;
-}
-
-grtError_t exec_to_graph(void *exec, struct graph **graph) {
-    const struct exec *source = exec;
-    const struct plan *plan = source->scopes[0]->plan;
-    struct graph *created;
-    TRY(graph_create(&created));
-    struct node **nodes = NEW_ARRAY(struct node *, 2 * (size_t)plan->count);
-    grtError_t error = nodes ? copy_steps(plan, created, nodes, nodes + plan->count) : FAIL_NO_MEMORY();
-    for (const struct held_lease *held = source->leases; held && error == grtSuccess; held = held->next)
-        error = lease_share_user_objects(held->lease, created);
-    heap_free(nodes);
-    if (error == grtSuccess)
-        *graph = created;
-    else
-        graph_free(created);
-    return error;
 }

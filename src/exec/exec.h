@@ -55,20 +55,22 @@ void exec_upload(struct exec *exec);
 void exec_describe(struct exec *exec, grtGraphExecInfo *info);
 /* Fails if an enabled node uses memory that has been freed. */
 grtError_t exec_check_memory(struct exec *exec);
-/* A new graph that does what a launch would, for capture_graph_launch. */
-grtError_t exec_to_graph(void *exec, struct graph **graph);
-
-/* A lease that the executable does not hold yet. */
-grtError_t held_lease_take(struct graph *graph, const struct lease *replaces, uint32_t node,
-                           struct held_lease **held);
-/* Gives it up once the launches so far are done. */
-void held_lease_drop(struct exec *exec, struct held_lease *held);
-
 static inline const struct step *exec_step(const struct exec *exec, uint32_t node) {
     return &exec->scopes[entry_part(&exec->outline, node)->plan]
                 ->plan->steps[exec->outline.entries.at[node].step];
 }
 
+/* held_lease.c */
+/* A lease that the executable does not hold yet. */
+grtError_t held_lease_take(struct graph *graph, const struct lease *replaces, uint32_t node,
+                           struct held_lease **held);
+/* Puts it in the place of those that it supersedes. */
+void held_lease_swap(struct exec *exec, struct held_lease *taken);
+/* Once no launch is queued. */
+void held_leases_free(struct exec *exec);
+
+/* to_graph.c: a new graph that does what a launch would, for capture_graph_launch. */
+grtError_t exec_to_graph(void *exec, struct graph **graph);
 /* launch.c */
 grtError_t exec_launch(struct exec *exec, struct stream *stream);
 /* picture.c */

@@ -37,10 +37,10 @@ static grtError_t follow_all(struct stream *stream, struct stream *other) {
 static grtError_t run_segment(struct stream *stream, struct scope *scope, struct way way, size_t index) {
     const struct route *route = scope_route(scope, way);
     struct segment segment = route_segment(route, &route->schedule.stages.at[index]);
-    const struct backend *backend = way.native ? &command_buffer_backend : &eager_backend;
     struct device_span *span = trace_enabled() ? device_span_begin(stream, scope, way, &segment) : NULL;
-    grtError_t error = backend->launch(way.native ? route->programs[index] : NULL, &segment,
-                                       (struct target){stream->queue, stream->properties});
+    grtError_t error = backend_of(way.native)
+                           ->launch(way.native ? route->programs[index] : NULL, &segment,
+                                    (struct target){stream->queue, stream->properties});
     stream_advance(stream);
     if (span) device_span_end(span, stream);
     return error;

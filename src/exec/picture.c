@@ -26,10 +26,10 @@ static void describe_members(struct text *label, const struct plan *plan, const 
 }
 
 static void draw_step(struct picture *picture, uint32_t plan, struct scope *scope, uint32_t index) {
-    const struct step *step = &scope_route(scope, scope_way(scope))->plan->steps[index];
+    const struct step *step = &scope_route(scope, scope->way)->plan->steps[index];
     size_t count;
     const char *pass;
-    const uint32_t *members = scope_members(scope, scope_way(scope), &index, &count, &pass);
+    const uint32_t *members = scope_members(scope, scope->way, &index, &count, &pass);
     if (pass) {
         text_printf(&picture->label, "%s: %zu nodes fused", pass, count);
         describe_members(&picture->label, scope->plan, members, count);
@@ -51,12 +51,12 @@ static void open_cluster(struct picture *picture, const char *kind, uint32_t pla
 }
 
 static void draw_stages(struct picture *picture, uint32_t plan, struct scope *scope) {
-    struct way way = scope_way(scope);
+    struct way way = scope->way;
     const struct schedule *schedule = &scope_route(scope, way)->schedule;
     for (size_t i = 0, segments = 0; i < schedule->stages.count; i++) {
         const struct stage *stage = &schedule->stages.at[i];
         if (stage->is_segment) {
-            text_printf(&picture->label, "segment %zu: %s\n%s", ++segments, way.native ? "native" : "eager",
+            text_printf(&picture->label, "segment %zu: %s\n%s", ++segments, backend_of(way.native)->name,
                         stage->device->name);
             open_cluster(picture, "segment", plan, i, "rounded");
         }
@@ -92,7 +92,7 @@ static void draw_scope(struct picture *picture, uint32_t plan, struct scope *sco
     }
     draw_stages(picture, plan, scope);
     if (plan > 0) text_add(&picture->dot, "  }\n");
-    draw_edges(picture, plan, scope_route(scope, scope_way(scope))->plan);
+    draw_edges(picture, plan, scope_route(scope, scope->way)->plan);
     pthread_mutex_unlock(&scope->lock);
 }
 
@@ -102,7 +102,7 @@ grtError_t exec_draw(struct exec *exec, const char *path, unsigned flags) {
     exec_describe(exec, &info);
     dot_begin(&picture.dot, "executable");
     text_printf(&picture.label, "nodes: %zu, dispatches: %zu, segments: %zu\n%s back end: %s", info.nodes,
-                info.dispatches, info.segments, info.backend == grtGraphBackendNative ? "native" : "eager",
+                info.dispatches, info.segments, backend_of(info.backend == grtGraphBackendNative)->name,
                 info.reason);
     text_add(&picture.dot, "  labelloc=t; ");
     dot_add_label(&picture.dot, &picture.label);

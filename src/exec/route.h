@@ -16,6 +16,10 @@ struct route {
     char reason[REASON_BYTES]; /* why this back end */
 };
 
+static inline const struct backend *backend_of(bool native) {
+    return native ? &command_buffer_backend : &eager_backend;
+}
+
 /* Whether graphs on this device alone get the native back end, and why. */
 bool device_goes_native(const struct device *device, enum backend_choice choice, char reason[REASON_BYTES]);
 

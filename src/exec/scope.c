@@ -177,7 +177,7 @@ static void accept_verdict(struct scope *scope, struct way winner) {
     scope->was_timed = true;
     if (scope->settings.log == LOG_DEBUG)
         log_line("timed on real launches: the %s plan on the %s back end is kept",
-                 winner.fused ? "fused" : "unfused", winner.native ? "native" : "eager");
+                 winner.fused ? "fused" : "unfused", backend_of(winner.native)->name);
 }
 
 void scope_refresh(struct scope *scope) {
@@ -212,10 +212,6 @@ const struct scope_summary *scope_summarize(struct scope *scope) {
         memcpy(summary->reason, route->reason, REASON_BYTES);
     pthread_mutex_unlock(&scope->lock);
     return summary;
-}
-
-struct way scope_way(const struct scope *scope) {
-    return scope->way;
 }
 
 bool scope_is_being_timed(const struct scope *scope) {

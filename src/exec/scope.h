@@ -33,10 +33,10 @@ struct scope {
     struct op *loop; /* the while node whose body this is, or NULL */
     struct route plain;
     struct fused *fused;     /* NULL while there is none */
+    struct way way;          /* that launches take, unless they are being timed */
     atomic_uint queued_runs; /* by conditionals that wait on the host */
 
     /* Private. */
-    struct way way;
     struct trial trial;
     bool was_timed;
     ARRAY(uint32_t) changed; /* steps that `fused` has not heard of */
@@ -70,8 +70,6 @@ void scope_await_fusion(struct scope *scope);
 
 /* Takes in updates, finished compiles and finished timings. */
 void scope_refresh(struct scope *scope);
-/* The way that launches take, unless they are being timed. */
-struct way scope_way(const struct scope *scope);
 bool scope_is_being_timed(const struct scope *scope);
 /* Whether one launch of the fused plan is the whole while loop. */
 bool scope_can_loop_on_device(const struct scope *scope);

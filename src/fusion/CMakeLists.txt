@@ -1,10 +1,13 @@
 target_sources(graphrt_objects PRIVATE
+  arithmetic.c
   arrangement.c
   cells.c
   compose.c
+  demands.c
   dispatch.c
   explain.c
   facts.c
+  family.c
   fusion.c
   generate/entry.c
   generate/prelude.c
@@ -16,6 +19,7 @@ target_sources(graphrt_objects PRIVATE
   kernel/expressions.c
   kernel/footprint.c
   kernel/lockstep.c
+  kernel/mentions.c
   kernel/products.c
   kernel/registers.c
   kernel/statements.c
@@ -32,6 +36,8 @@ target_sources(graphrt_objects PRIVATE
   programs.c
   proof.c
   records.c
+  shape.c
+  shelf.c
   slots.c
   survey.c
   table.c

@@ -57,6 +57,9 @@ bool dispatch_write_records(struct dispatch *dispatch);
 /* The pointer as the kernel's table and arguments hold it. */
 bool dispatch_encode(struct dispatch *dispatch, struct location pointer, uint64_t *code);
 
+/* shape.c: for a dispatch that has its pieces. False when memory runs out. */
+bool dispatch_choose_shape(struct dispatch *dispatch, const struct condition *loop);
+
 /* slots.c */
 
 /* Finds how a piece runs with what it writes in registers, if the shape allows that, or can be made to while
@@ -73,6 +76,17 @@ static inline uint8_t dispatch_form(const struct dispatch *dispatch, const struc
 
 static inline const struct work *dispatch_work(const struct dispatch *dispatch, uint32_t member) {
     return &dispatch->survey->works[dispatch->steps[member]];
+}
+
+static inline uint32_t piece_most_items(const struct dispatch *dispatch, const struct piece *piece) {
+    uint32_t most = 1;
+    for (uint32_t i = piece->first; i < piece->first + piece->count; i++)
+        if (dispatch_work(dispatch, i)->items > most) most = dispatch_work(dispatch, i)->items;
+    return most;
+}
+
+static inline bool member_is_disabled(const struct dispatch *dispatch, uint32_t member) {
+    return dispatch->survey->plan->steps[dispatch->steps[member]].disabled;
 }
 
 /* In quads. Each piece's head lies before its first record. */

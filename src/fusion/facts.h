@@ -7,9 +7,9 @@
 
 struct facts {
     const struct function *function;
-    char reason[REASON_BYTES]; /* why it cannot fuse, completing "it ..."; empty if it can */
-    atomic_bool is_rejected;   /* the driver's compiler refused its section */
-    bool is_opaque;            /* the map is unknown too */
+    char reason[OBSTACLE_BYTES]; /* why it cannot fuse, completing "it ..."; empty if it can */
+    atomic_bool is_rejected;     /* the driver's compiler refused its section */
+    bool is_opaque;              /* the map is unknown too */
     struct access_map map;
 
     /* The rest is for a kernel that can fuse. */
@@ -22,8 +22,8 @@ struct facts {
     uint32_t sum_width; /* unless 0, only work-items in whole vectors this wide add up in order; see sums.h */
     char *flags;        /* build options */
     uint64_t family;    /* kernels of one family may share a program; 0 goes with any */
-    char *
-        section; /* OpenCL C that defines PREFIX "run", and PREFIX "run_cached" if any register type is set */
+    /* OpenCL C that defines PREFIX "run", and PREFIX "run_cached" if any register type is set. */
+    char *section;
     size_t section_bytes;
     uint64_t digest;   /* of the section */
     uint32_t *offsets; /* of each argument in a record */
@@ -39,6 +39,9 @@ grtError_t facts_of(const struct function *function, struct facts **facts);
 /* For a kernel that the library wrote. The caller frees the facts. */
 grtError_t facts_create(const struct unit *unit, const struct function *function, const struct device *device,
                         struct facts **facts);
+/* Of a kernel of which nothing is known. The two strings make the reason. */
+grtError_t facts_create_declined(const struct function *function, const char *reason, const char *detail,
+                                 struct facts **facts);
 /* Accepts NULL. */
 void facts_free(struct facts *facts);
 

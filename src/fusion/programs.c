@@ -1,10 +1,8 @@
 #include "fusion/programs.h"
 
+#include "base/digest.h"
 #include "base/trace.h"
 #include "fusion/generate/table_layout.h"
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 enum {
     CACHED_PROGRAMS = 64,
@@ -79,9 +77,9 @@ static grtError_t launch_idle(struct function *entry, const struct program_shape
     cl_command_queue queue = entry->module->device->service_queue;
     grtError_t error = table_flush(zeroes, queue, true);
     if (error == grtSuccess) error = op_enqueue(op, queue, NULL);
-    cl_int status = cl_finish(queue);
+    grtError_t finished = queue_finish(queue);
     op_release(op);
-    return error == grtSuccess ? cl_result("clFinish", status) : error;
+    return error == grtSuccess ? finished : error;
 }
 
 /* Drivers finish compiling at the first launch, and only then refuse a group that is too large. */

@@ -85,8 +85,7 @@ static void write_quads(struct dispatch *dispatch, size_t place, const void *byt
 }
 
 static uint16_t cached_form_of(const struct dispatch *dispatch, uint32_t member) {
-    return dispatch->survey->plan->steps[dispatch->steps[member]].disabled ? NO_FORM
-                                                                           : dispatch->cached_forms[member];
+    return member_is_disabled(dispatch, member) ? NO_FORM : dispatch->cached_forms[member];
 }
 
 /* A disabled step keeps its record, without work-items. */
@@ -95,7 +94,7 @@ static bool write_record(struct dispatch *dispatch, uint32_t member) {
     const struct work *work = &dispatch->survey->works[step];
     struct transfer_call room;
     const struct kernel_call *call = survey_call(dispatch->survey, step, &room);
-    bool is_disabled = dispatch->survey->plan->steps[step].disabled;
+    bool is_disabled = member_is_disabled(dispatch, member);
     struct table_launch launch = launch_of(work, &call->range);
     launch.form = dispatch_form(dispatch, work->facts);
     launch.cached_form = cached_form_of(dispatch, member);

@@ -23,10 +23,6 @@ struct job {
     uint32_t items;
 };
 
-static bool is_disabled(const struct dispatch *dispatch, uint32_t member) {
-    return dispatch->survey->plan->steps[dispatch->steps[member]].disabled;
-}
-
 static uint8_t take_slot(struct job *job, const char *type) {
     struct program_shape *shape = &job->dispatch->shape;
     uint8_t slot = 0;
@@ -155,9 +151,11 @@ static bool describe_head(const struct job *job, struct table_head *head) {
 /* Disabled nodes count only while the shape is made, so that enabling them finds their forms. */
 static bool arrange(struct job *job, const struct piece *piece, struct table_head *head) {
     for (uint32_t member = piece->first; member < piece->first + piece->count; member++)
-        if ((job->may_grow || !is_disabled(job->dispatch, member)) && !add_member(job, member)) return false;
+        if ((job->may_grow || !member_is_disabled(job->dispatch, member)) && !add_member(job, member))
+            return false;
     for (uint32_t member = piece->first; member < piece->first + piece->count; member++)
-        if ((job->may_grow || !is_disabled(job->dispatch, member)) && !choose_form(job, member)) return false;
+        if ((job->may_grow || !member_is_disabled(job->dispatch, member)) && !choose_form(job, member))
+            return false;
     return job->array_count && (!head || describe_head(job, head));
 }
 

@@ -96,8 +96,7 @@ static void look_at(const struct survey *survey, struct work *work, const struct
                     struct access *accesses) {
     struct transfer_call transfer;
     bool is_transfer = op->kind == OP_COPY || op->kind == OP_FILL;
-    bool is_idle = op->kind == OP_EMPTY || op->kind == OP_ALLOC || op->kind == OP_FREE;
-    work->reach = is_idle ? REACH_NOTHING : REACH_EVERYTHING;
+    work->reach = op_does_nothing(op) ? REACH_NOTHING : REACH_EVERYTHING;
     work->obstacle =
         op->kind == OP_KERNEL ? "has no source, or arguments that were not seen" : "is no work for a kernel";
     if (work->access_count) memset(accesses, 0, work->access_count * sizeof *accesses);

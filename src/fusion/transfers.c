@@ -101,12 +101,6 @@ void transfers_free(struct transfers *transfers) {
         facts_free(transfers->facts[i]);
 }
 
-static uint32_t repeated_pattern(const struct fill *fill) {
-    if (fill->pattern_bytes == WORD) return fill->pattern;
-    return fill->pattern_bytes == 1 ? (fill->pattern & 0xff) * 0x01010101U
-                                    : (fill->pattern & 0xffff) * 0x10001U;
-}
-
 bool transfer_describe(const struct op *op, const struct facts *facts, struct transfer_call *call) {
     ptrdiff_t index = facts->function - functions;
     size_t unit = index % 2 ? WORD : 1;
@@ -122,7 +116,7 @@ bool transfer_describe(const struct op *op, const struct facts *facts, struct tr
     uint32_t values[4];
     for (size_t i = 0; i < COUNT_OF(values); i++)
         values[i] = (uint32_t)(pitches[i] / unit);
-    if (op->kind == OP_FILL) values[1] = repeated_pattern(&op->fill);
+    if (op->kind == OP_FILL) values[1] = fill_word(&op->fill);
     memcpy(call->arguments, &side_of(op, true)->first, POINTER);
     memcpy(call->arguments + POINTER, &side_of(op, false)->first, POINTER);
     memcpy(call->arguments + VALUES, values, sizeof values);

@@ -3,11 +3,13 @@ target_sources(graphrt_objects PRIVATE
   clone.c
   conditional.c
   dot.c
+  dot_ops.c
   edges.c
   graph.c
   graph_memory.c
   kernel_node.c
   lease.c
+  ledger.c
   nesting.c
   node_params.c
   picture.c

@@ -1,68 +1,6 @@
 #include "graph/arena.h"
 
-#include "graph/graph_memory.h"
-
 #include <utlist.h>
-
-enum { FIGURE_COUNT = grtGraphMemAttrReservedMemHigh + 1 };
-
-/* Lasts as long as its device. */
-struct ledger {
-    const struct device *device;
-    uint64_t figures[FIGURE_COUNT]; /* each current one is followed by its high-water mark */
-    struct arena *with_live;        /* the arenas that have live tenants */
-    struct ledger *next;
-};
-
-/* Also guards the `owner` of every ALLOCATION_GRAPH allocation. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct ledger *ledgers;
-
-void arenas_lock(void) {
-    pthread_mutex_lock(&lock);
-}
-
-void arenas_unlock(void) {
-    pthread_mutex_unlock(&lock);
-}
-
-static struct ledger *find_ledger(const struct device *device) {
-    struct ledger *ledger;
-    LL_SEARCH_SCALAR(ledgers, ledger, device, device);
-    return ledger;
-}
-
-static struct ledger *open_ledger(const struct device *device) {
-    arenas_lock();
-    struct ledger *ledger = find_ledger(device);
-    if (!ledger && (ledger = NEW(struct ledger))) {
-        ledger->device = device;
-        LL_PREPEND(ledgers, ledger);
-    }
-    arenas_unlock();
-    return ledger;
-}
-
-static void count_bytes(struct ledger *ledger, grtGraphMemAttributeType figure, size_t bytes, bool more) {
-    uint64_t *current = &ledger->figures[figure], *high = current + 1;
-    *current = more ? *current + bytes : *current - bytes;
-    if (more && *current > *high) *high = *current;
-}
-
-uint64_t graph_memory_figure(const struct device *device, grtGraphMemAttributeType figure) {
-    arenas_lock();
-    const struct ledger *ledger = find_ledger(device);
-    uint64_t bytes = ledger ? ledger->figures[figure] : 0;
-    arenas_unlock();
-    return bytes;
-}
-
-void graph_memory_reset_high(const struct device *device, grtGraphMemAttributeType figure) {
-    arenas_lock();
-    struct ledger *ledger = find_ledger(device);
-    if (ledger) ledger->figures[figure] = 0;
-    arenas_unlock();
-}
 
 grtError_t graph_allocation_create(struct device *device, size_t size, struct allocation_owner owner,
                                    struct allocation **allocation) {
@@ -115,7 +53,7 @@ grtError_t arena_create(struct device *device, size_t size, struct arena **arena
     struct arena *made = NEW(struct arena);
     if (!made) return FAIL_NO_MEMORY();
     ref_init(&made->refs);
-    made->ledger = open_ledger(device);
+    made->ledger = ledger_open(device);
     grtError_t error = made->ledger && ARRAY_PUSH(made->pieces, (struct piece){.size = size})
                            ? graph_allocation_create(device, size, (struct allocation_owner){.arena = made},
                                                      &made->allocation)
@@ -125,7 +63,7 @@ grtError_t arena_create(struct device *device, size_t size, struct arena **arena
         return error;
     }
     arenas_lock();
-    count_bytes(made->ledger, grtGraphMemAttrReservedMemCurrent, size, true);
+    ledger_count(made->ledger, grtGraphMemAttrReservedMemCurrent, size, true);
     arenas_unlock();
     *arena = made;
     return grtSuccess;
@@ -135,7 +73,7 @@ grtError_t arena_create(struct device *device, size_t size, struct arena **arena
 void arena_release(struct arena *arena) {
     arenas_lock();
     bool last = ref_drop(&arena->refs);
-    if (last) count_bytes(arena->ledger, grtGraphMemAttrReservedMemCurrent, arena->allocation->size, false);
+    if (last) ledger_count(arena->ledger, grtGraphMemAttrReservedMemCurrent, arena->allocation->size, false);
     arenas_unlock();
     if (last) arena_free(arena);
 }
@@ -164,7 +102,7 @@ void tenant_set_live(struct tenant *tenant, bool live) {
     struct arena *arena = tenant->arena;
     if (tenant->live == live) return;
     tenant->live = live;
-    count_bytes(arena->ledger, grtGraphMemAttrUsedMemCurrent, tenant->params.bytesize, live);
+    ledger_count(arena->ledger, grtGraphMemAttrUsedMemCurrent, tenant->params.bytesize, live);
     if (live) {
         if (!arena->live) DL_APPEND(arena->ledger->with_live, arena);
         DL_APPEND(arena->live, tenant);
@@ -177,7 +115,7 @@ void tenant_set_live(struct tenant *tenant, bool live) {
 }
 
 void arena_count_in_use(const struct arena *arena, bool in_use) {
-    count_bytes(arena->ledger, grtGraphMemAttrUsedMemCurrent, arena->allocation->size, in_use);
+    ledger_count(arena->ledger, grtGraphMemAttrUsedMemCurrent, arena->allocation->size, in_use);
 }
 
 /* Keeps an arena until the work before a free is done. */
@@ -216,7 +154,7 @@ grtError_t graph_memory_free(struct location pointer, struct stream_point after)
 void graph_memory_free_all(const struct device *device) {
     for (;;) {
         arenas_lock();
-        const struct ledger *ledger = find_ledger(device);
+        const struct ledger *ledger = ledger_find(device);
         struct arena *arena = ledger ? ledger->with_live : NULL;
         if (arena) {
             ref_take(&arena->refs);

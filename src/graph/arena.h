@@ -1,12 +1,12 @@
-/* The device memory behind allocation nodes, and each device's account of it. Any thread may call.
+/* The device memory behind allocation nodes. Any thread may call.
  *
  * OpenCL cannot map memory at a chosen address, so an allocation node gets real memory when it is added: a
  * stretch of an arena, which later nodes of the same graph may take over. Each of them is a tenant. */
 #ifndef GRT_GRAPH_ARENA_H
 #define GRT_GRAPH_ARENA_H
 
-#include "base/heap.h"
-#include "runtime/memory.h"
+#include "graph/ledger.h"
+#include "runtime/stream.h"
 
 #include <graphrt/graph_types.h>
 
@@ -41,9 +41,6 @@ struct arena {
     struct arena *prev, *next; /* among its device's that have live tenants */
 };
 
-void arenas_lock(void);
-void arenas_unlock(void);
-
 /* Its one piece has no tenant yet. */
 grtError_t arena_create(struct device *device, size_t size, struct arena **arena);
 /* Not under the lock. The last reference returns the memory, so no queued work may use it. */
@@ -56,8 +53,10 @@ void tenant_set_live(struct tenant *tenant, bool live);
 /* Under the lock. Counts the whole arena as used, or no longer so, for the high-water mark of a launch. */
 void arena_count_in_use(const struct arena *arena, bool in_use);
 
-uint64_t graph_memory_figure(const struct device *device, grtGraphMemAttributeType figure);
-void graph_memory_reset_high(const struct device *device, grtGraphMemAttributeType figure);
+/* grtFree or grtFreeAsync of ALLOCATION_GRAPH memory, which queued work uses until `after`. */
+grtError_t graph_memory_free(struct location pointer, struct stream_point after);
+/* Frees all that launches have left allocated on an idle device. */
+void graph_memory_free_all(const struct device *device);
 
 /* What an ALLOCATION_GRAPH allocation is for: one of the two is set. */
 struct allocation_owner {

@@ -30,8 +30,7 @@ static grtError_t make_word(struct condition_value *value, const struct graph *t
     grtMemsetParams fill = {
         .dst = value->word->base, .elementSize = sizeof(uint32_t), .width = 1, .height = 1, .value = initial};
     TRY(op_from_fill_params(&fill, &value->reset));
-    TRY(op_enqueue(value->reset, device->service_queue, NULL));
-    return cl_result("clFinish", cl_finish(device->service_queue));
+    return op_run_on_host(value->reset);
 }
 
 grtError_t condition_create(struct graph *graph, unsigned initial, bool reset,

@@ -184,6 +184,7 @@ static void restore(const struct edge *edge) {
 
 grtError_t graph_remove_edges(struct graph *graph, const grtGraphNode_t *from, const grtGraphNode_t *to,
                               size_t count) {
+    if (graph->memory) return FAIL(grtErrorNotSupported, "a graph with memory nodes cannot lose edges");
     REQUIRE(count <= graph->total.edges, "the graph has fewer than %zu edges", count);
     struct edge *removed = NEW_ARRAY(struct edge, count);
     if (!removed) return FAIL_NO_MEMORY();

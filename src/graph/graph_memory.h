@@ -3,7 +3,6 @@
 #define GRT_GRAPH_GRAPH_MEMORY_H
 
 #include "graph/graph.h"
-#include "runtime/stream.h"
 
 #include <graphrt/graph_types.h>
 
@@ -21,10 +20,5 @@ grtError_t graph_add_alloc(struct placement place, grtMemAllocNodeParams *params
 grtError_t graph_add_free(struct placement place, void *pointer, struct node **node);
 /* Accepts NULL. */
 void graph_memory_release(struct graph_memory *memory);
-
-/* grtFree or grtFreeAsync of ALLOCATION_GRAPH memory, which queued work uses until `after`. */
-grtError_t graph_memory_free(struct location pointer, struct stream_point after);
-/* Frees all that launches have left allocated on an idle device. */
-void graph_memory_free_all(const struct device *device);
 
 #endif

@@ -39,12 +39,6 @@ grtError_t node_of_type(grtGraphNode_t handle, grtGraphNodeType type, struct nod
     return grtSuccess;
 }
 
-/* HIP's graph calls give grtErrorInvalidValue for a bad event, where its stream calls say InvalidHandle. */
-static grtError_t op_from_node_event(enum op_kind kind, grtEvent_t event, struct op **op) {
-    grtError_t error = op_from_event(kind, event, op);
-    return error == grtErrorInvalidHandle ? grtErrorInvalidValue : error;
-}
-
 grtError_t op_from_node_params(const grtGraphNodeParams *params, struct op **op) {
     switch (params->type) {
     case grtGraphNodeTypeKernel:
@@ -60,9 +54,9 @@ grtError_t op_from_node_params(const grtGraphNodeParams *params, struct op **op)
         *op = op_empty();
         return grtSuccess;
     case grtGraphNodeTypeWaitEvent:
-        return op_from_node_event(OP_EVENT_WAIT, params->eventWait.event, op);
+        return op_from_event(OP_EVENT_WAIT, params->eventWait.event, op);
     case grtGraphNodeTypeEventRecord:
-        return op_from_node_event(OP_EVENT_RECORD, params->eventRecord.event, op);
+        return op_from_event(OP_EVENT_RECORD, params->eventRecord.event, op);
     default:
         return FAIL(grtErrorInvalidValue, "cannot set the parameters of %s", node_type_name(params->type));
     }

@@ -6,6 +6,9 @@
 
 #include <graphrt/graph_types.h>
 
+/* Parameters of one type, as in NODE_PARAMS(Host, .host = *params). */
+#define NODE_PARAMS(kind, ...) (&(grtGraphNodeParams){.type = grtGraphNodeType##kind, __VA_ARGS__})
+
 grtGraphNodeType node_type(const struct node *node);
 /* With its article, for messages: "a kernel node". */
 const char *node_type_name(grtGraphNodeType type);

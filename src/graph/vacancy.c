@@ -1,10 +1,10 @@
 #include "graph/vacancy.h"
 
+#include "base/numbers.h"
 #include "graph/graph_memory.h"
 #include "graph/walk.h"
 
 enum {
-    TENANT_ALIGNMENT = 256, /* as grtMalloc promises */
     /* A tenant takes at least this share of its arena. So a small one never pins down a large arena, and an
      * arena has few pieces. */
     SMALLEST_SHARE = 64,
@@ -71,7 +71,7 @@ size_t vacancy_fill(struct vacancy vacancy, struct tenant *tenant) {
     struct arena *arena = vacancy.arena;
     struct piece *first = &arena->pieces.at[vacancy.first], last = first[vacancy.count - 1];
     size_t end = last.offset + last.size;
-    size_t taken = (tenant->params.bytesize + TENANT_ALIGNMENT - 1) / TENANT_ALIGNMENT * TENANT_ALIGNMENT;
+    size_t taken = round_up(tenant->params.bytesize, ALLOCATION_ALIGNMENT);
     if (taken > end - first->offset) taken = end - first->offset;
     struct piece rest = {first->offset + taken, end - first->offset - taken, last.tenant};
     size_t kept = rest.size ? 2 : 1, following = arena->pieces.count - vacancy.first - vacancy.count;

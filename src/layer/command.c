@@ -95,6 +95,6 @@ grtError_t command_add(const struct command *command, struct op *op) {
 
 grtError_t command_wait(const struct command *command) {
     /* The program also counts on what the queue was given before the capture. */
-    TRY(cl_result("clFinish", cl_finish(command->queue)));
+    TRY(queue_finish(command->queue));
     return capture_host_wait(command->stream, NULL);
 }

@@ -62,7 +62,7 @@ static cl_int await(const char *call, cl_event event) {
     struct event *captured = stand_in_find(event);
     if (!captured) return CL_SUCCESS;
     struct stream *stream = capture_stream_of(stand_in_record(event)->facts.queue);
-    grtError_t error = stream ? cl_result("clFinish", cl_finish(stream_public_queue(stream))) : grtSuccess;
+    grtError_t error = stream ? queue_finish(stream_public_queue(stream)) : grtSuccess;
     stream_release(stream);
     if (error == grtSuccess) error = capture_host_wait(NULL, captured);
     if (error != grtSuccess) capture_break_event(call, captured);

@@ -1,5 +1,7 @@
 #include "layer/watched.h"
 
+#include "base/numbers.h"
+
 enum { RECENT_BITS = 10 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -10,7 +12,7 @@ static struct watched *spares;
 static struct watched *_Atomic recent[1 << RECENT_BITS];
 
 static struct watched *_Atomic *recent_slot(const void *handle) {
-    return &recent[(uint64_t)(uintptr_t)handle * 0x9E3779B97F4A7C15U >> (64 - RECENT_BITS)];
+    return &recent[pointer_hash(handle) >> (32 - RECENT_BITS)];
 }
 
 static struct watched *find_locked(const void *handle) {

@@ -10,10 +10,6 @@ struct sorting {
     uint32_t last_phase;
 };
 
-static bool does_nothing(const struct op *op) {
-    return op->kind == OP_EMPTY || op->kind == OP_ALLOC || op->kind == OP_FREE;
-}
-
 static uint32_t device_index(const struct sorting *sorting, const struct device *device) {
     uint32_t index = 0;
     while (index < sorting->devices.count && sorting->devices.at[index] != device)
@@ -31,7 +27,7 @@ static grtError_t find_devices(const struct plan *plan, struct sorting *sorting)
         const struct op *op = plan->steps[i].op;
         op_prefetch(plan_op_ahead(plan, i));
         bool between_devices = op->kind == OP_COPY && op->copy.direction == grtMemcpyDeviceToDevice;
-        if (does_nothing(op)) continue;
+        if (op_does_nothing(op)) continue;
         if (!note_device(sorting, op->device) ||
             (between_devices && !note_device(sorting, op->copy.from.first.allocation->device)))
             return FAIL_NO_MEMORY();
@@ -50,7 +46,7 @@ static grtError_t assign_phases(const struct plan *plan, struct sorting *sorting
         for (size_t j = 0; j < count; j++)
             if (sorting->phase[preds[j]] > phase) phase = sorting->phase[preds[j]];
         REQUIRE(phase < UINT32_MAX / 2, "the graph moves between devices too many times");
-        if (!does_nothing(op)) {
+        if (!op_does_nothing(op)) {
             uint32_t kind = op_is_device_work(op) ? device_index(sorting, op->device) + 1 : 0;
             uint32_t turns = (kind + kinds - phase / 2 % kinds) % kinds;
             if (turns) phase = 2 * (phase / 2 + turns);
@@ -80,11 +76,12 @@ static grtError_t cut_stages(const struct plan *plan, struct schedule *schedule,
     for (uint32_t i = 0; i < plan->count; i++) {
         const struct op *op = plan->steps[schedule->order[i]].op;
         op_prefetch(plan_op_ahead(plan, schedule->order[i]));
-        struct stage own = {
-            .is_segment = op_is_device_work(op), .device = does_nothing(op) ? NULL : op->device, .first = i};
+        struct stage own = {.is_segment = op_is_device_work(op),
+                            .device = op_does_nothing(op) ? NULL : op->device,
+                            .first = i};
         const struct stage *last = i ? &schedule->stages.at[schedule->stages.count - 1] : NULL;
-        bool joins =
-            last && (does_nothing(op) || (last->is_segment == own.is_segment && last->device == own.device));
+        bool joins = last && (op_does_nothing(op) ||
+                              (last->is_segment == own.is_segment && last->device == own.device));
         if (!joins && !ARRAY_PUSH(schedule->stages, own)) return FAIL_NO_MEMORY();
         schedule->stages.at[schedule->stages.count - 1].count++;
         stage_of[schedule->order[i]] = (uint32_t)schedule->stages.count - 1;

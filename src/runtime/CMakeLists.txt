@@ -1,12 +1,16 @@
 target_sources(graphrt_objects PRIVATE
   backing.c
   binder.c
+  blocks.c
   buffer_address.c
+  buffer_place.c
   device.c
   device_info.c
+  device_queues.c
   event.c
   folder_aliases.c
   gatekeeper.c
+  host_function.c
   host_memory.c
   import.c
   known_binaries.c
@@ -15,13 +19,16 @@ target_sources(graphrt_objects PRIVATE
   memory.c
   module.c
   module_file.c
+  module_handles.c
   module_il.c
   module_unit.c
   op.c
   op_kernel.c
   op_memory.c
   op_run.c
+  op_views.c
   opencl.c
+  opencl_turns.c
   program.c
   quirks.c
   remote_stdin.c
@@ -29,6 +36,7 @@ target_sources(graphrt_objects PRIVATE
   row_kernels.c
   signature.c
   stream.c
+  stream_handles.c
   stream_list.c
   stream_progress.c
   stream_submit.c

@@ -1,12 +1,9 @@
-/* A stretch of memory from the driver, with the address that stands for it under the device's memory model.
- */
+/* A stretch of the driver's memory, with the address that stands for it under the device's memory model. */
 #ifndef GRT_RUNTIME_BACKING_H
 #define GRT_RUNTIME_BACKING_H
 
-#include "runtime/device.h"
-
-/* Of every allocation, as in HIP. */
-enum { ALLOCATION_ALIGNMENT = 256 };
+#include "runtime/buffer_place.h"
+#include "runtime/memory.h"
 
 enum backing_kind {
     BACKING_SVM,       /* with a buffer over it, since every driver can copy and fill those */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PLATFORMS = 32, MOST_PLATFORM_DEVICES = 256 };
+enum { MOST_PLATFORMS = 32 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ARRAY(struct device *) devices;
@@ -28,7 +28,7 @@ static grtError_t add_device(cl_device_id id) {
 
 /* A broken driver must not hide the working ones, so only a lack of memory is an error. */
 static grtError_t add_platform(cl_platform_id platform) {
-    cl_device_id ids[MOST_PLATFORM_DEVICES];
+    cl_device_id ids[MOST_LISTED_DEVICES];
     cl_uint count = 0;
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, COUNT_OF(ids), ids, &count) != CL_SUCCESS) count = 0;
     for (size_t i = 0; i < count && i < COUNT_OF(ids); i++)
@@ -100,28 +100,8 @@ static grtError_t start_runtime(void) {
     return error;
 }
 
-static pthread_mutex_t spares_lock = PTHREAD_MUTEX_INITIALIZER;
-
-void device_return_queue(struct device *device, cl_command_queue queue) {
-    if (!queue) return;
-    pthread_mutex_lock(&spares_lock);
-    bool kept = (device->quirks & QUIRK_QUEUE_USED_AFTER_RELEASE) && ARRAY_PUSH(device->spare_queues, queue);
-    pthread_mutex_unlock(&spares_lock);
-    if (!kept) clReleaseCommandQueue(queue);
-}
-
-grtError_t device_create_queue(struct device *device, cl_command_queue *queue) {
-    pthread_mutex_lock(&spares_lock);
-    *queue = device->spare_queues.count ? device->spare_queues.at[--device->spare_queues.count] : NULL;
-    pthread_mutex_unlock(&spares_lock);
-    if (*queue) return grtSuccess;
-    cl_int status;
-    *queue = clCreateCommandQueue(device->context, device->id, QUEUE_PROPERTIES, &status);
-    return cl_result("clCreateCommandQueue", status);
-}
-
 static grtError_t create_platform_context(cl_platform_id platform) {
-    cl_device_id ids[MOST_PLATFORM_DEVICES];
+    cl_device_id ids[MOST_LISTED_DEVICES];
     cl_uint count = 0;
     for (size_t i = 0; i < devices.count; i++)
         if (devices.at[i]->platform == platform && !devices.at[i]->imported) ids[count++] = devices.at[i]->id;
@@ -137,14 +117,12 @@ static grtError_t create_platform_context(cl_platform_id platform) {
 
 /* SVM belongs to a context, so every device in it must have it. */
 static grtError_t choose_memory_model(struct device *device) {
-    cl_device_id members[MOST_PLATFORM_DEVICES];
-    size_t bytes = 0;
-    TRY(CL(clGetContextInfo, device->context, CL_CONTEXT_DEVICES, sizeof members, members, &bytes));
-    size_t count = bytes / sizeof(cl_device_id);
-    device->shares_context = count > 1;
-    for (size_t i = 0; i < count && device->svm; i++) {
+    struct device_list members;
+    TRY(context_devices(device->context, &members));
+    device->shares_context = members.count > 1;
+    for (size_t i = 0; i < members.count && device->svm; i++) {
         cl_device_svm_capabilities svm = 0;
-        clGetDeviceInfo(members[i], CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, NULL);
+        clGetDeviceInfo(members.ids[i], CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, NULL);
         device->svm &= svm;
     }
     if (device->quirks & QUIRK_BUFFER_ADDRESSES)

@@ -9,11 +9,4 @@
 /* Lets the thread end. Its stream has no steps left. Accepts NULL. */
 void gatekeeper_dismiss(struct gatekeeper *gatekeeper);
 
-/* Queues a user's host function, between stream_begin and stream_end. */
-grtError_t stream_host_function(struct stream *stream, grtHostNodeParams call);
-/* Whether any is queued or running, on any stream. */
-bool host_code_is_pending(void);
-/* Whether one has been running for longer than an exiting process should wait. */
-bool host_code_is_stuck(void);
-
 #endif

@@ -1,21 +1,8 @@
 #include "runtime/import.h"
 
+#include "runtime/buffer_place.h"
 #include "runtime/known_binaries.h"
 #include "runtime/loan.h"
-
-enum { MOST_DEVICES = 256 };
-
-struct device_list {
-    cl_device_id ids[MOST_DEVICES];
-    size_t count;
-};
-
-static grtError_t devices_of(cl_context context, struct device_list *list) {
-    size_t bytes = 0;
-    TRY(CL(clGetContextInfo, context, CL_CONTEXT_DEVICES, sizeof list->ids, list->ids, &bytes));
-    list->count = bytes / sizeof(cl_device_id);
-    return grtSuccess;
-}
 
 /* The current device if it is a candidate, else the first candidate that is a device already. */
 static grtError_t choose_device(cl_context context, const struct device_list *candidates,
@@ -62,7 +49,7 @@ grtError_t import_buffer(cl_mem buffer, struct allocation **allocation) {
     struct device_list candidates;
     struct device *device;
     TRY(context_of_buffer(buffer, &context));
-    TRY(devices_of(context, &candidates));
+    TRY(context_devices(context, &candidates));
     TRY(choose_device(context, &candidates, &device));
     return allocation_import(device, buffer, allocation);
 }

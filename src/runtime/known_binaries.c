@@ -1,12 +1,10 @@
 #include "runtime/known_binaries.h"
 
+#include "base/digest.h"
 #include "base/heap.h"
 
 #include <pthread.h>
 #include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 enum { MOST_BINARIES = 1024, MOST_SOURCE_BYTES = 32 << 20 };
 

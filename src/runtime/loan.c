@@ -1,6 +1,7 @@
 #include "runtime/loan.h"
 
 #include "base/hash_table.h"
+#include "base/numbers.h"
 
 struct loan {
     uintptr_t key[2];
@@ -11,16 +12,12 @@ struct loan {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct loan *loans; /* a key occurs twice if two threads made a record at once, which is harmless */
 
-static unsigned hash_of(const void *object) {
-    return (unsigned)((uint64_t)(uintptr_t)object * 0x9E3779B97F4A7C15U >> 32);
-}
-
 grtError_t loan_begin(const struct device *device, const void *object, refcount *refs, struct loan **loan) {
     struct loan *made = NEW(struct loan);
     if (!made) return FAIL_NO_MEMORY();
     *made = (struct loan){.key = {(uintptr_t)device, (uintptr_t)object}, .refs = refs};
     pthread_mutex_lock(&lock);
-    HASH_ADD_BYHASHVALUE(hh, loans, key, sizeof made->key, hash_of(object), made);
+    HASH_ADD_BYHASHVALUE(hh, loans, key, sizeof made->key, pointer_hash(object), made);
     bool added = HASH_ADDED(made);
     pthread_mutex_unlock(&lock);
     if (!added) {
@@ -35,7 +32,7 @@ refcount *loan_find(const struct device *device, const void *object) {
     const uintptr_t key[2] = {(uintptr_t)device, (uintptr_t)object};
     struct loan *loan;
     pthread_mutex_lock(&lock);
-    HASH_FIND_BYHASHVALUE(hh, loans, key, sizeof key, hash_of(object), loan);
+    HASH_FIND_BYHASHVALUE(hh, loans, key, sizeof key, pointer_hash(object), loan);
     refcount *refs = loan && ref_take_if_live(loan->refs) ? loan->refs : NULL;
     pthread_mutex_unlock(&lock);
     return refs;

@@ -3,6 +3,7 @@
 #include "runtime/macro_probe.h"
 
 #include "runtime/module.h"
+#include "runtime/program.h"
 
 enum { ROOM_PER_ANSWER = 64, SPARE_ROOM = 4096 };
 

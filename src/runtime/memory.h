@@ -5,6 +5,9 @@
 #include "base/refcount.h"
 #include "runtime/device.h"
 
+/* Of every allocation, as in HIP. */
+enum { ALLOCATION_ALIGNMENT = 256 };
+
 enum allocation_kind {
     ALLOCATION_DEVICE,   /* grtMalloc, and the library's own */
     ALLOCATION_HOST,     /* grtHostMalloc */

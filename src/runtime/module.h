@@ -102,9 +102,4 @@ void *module_note(struct module *module, enum module_note which);
  * returns the note already there. A note must not hold a reference to its module. */
 void *module_keep_note(struct module *module, enum module_note which, void *data, void (*destroy)(void *));
 
-/* Asks the driver's compiler a question: builds `source`, runs one work-item of its
- * `kernel void <name>(global uint *answers)` over `count` zeroed words, and returns them. Blocks. */
-grtError_t probe_run(struct device *device, const char *source, const char *options, const char *name,
-                     uint32_t *answers, size_t count);
-
 #endif

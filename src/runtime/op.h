@@ -102,6 +102,7 @@ grtError_t op_from_copy_params(const grtMemcpy3DParms *params, struct op **op);
 grtError_t op_from_linear_copy(void *to, const void *from, size_t bytes, grtMemcpyKind kind, struct op **op);
 grtError_t op_from_fill_params(const grtMemsetParams *params, struct op **op);
 grtError_t op_from_host_params(const grtHostNodeParams *params, struct op **op);
+/* A bad event is grtErrorInvalidValue, as in HIP's graph calls. */
 grtError_t op_from_event(enum op_kind kind, grtEvent_t event, struct op **op);
 
 /* A launch of one of the library's own functions. `arguments` is as kernelParams. */
@@ -125,6 +126,10 @@ void op_release(struct op *op);
 
 /* True if two ops are sure to do the same work. */
 bool op_equals(const struct op *a, const struct op *b);
+/* It only orders its neighbours. */
+static inline bool op_does_nothing(const struct op *op) {
+    return op->kind == OP_EMPTY || op->kind == OP_ALLOC || op->kind == OP_FREE;
+}
 /* A kernel, a fill, or a copy within one device's memory: what a command buffer can hold. */
 bool op_is_device_work(const struct op *op);
 /* The op's pointers, by index. Some may be without an allocation. */
@@ -166,6 +171,14 @@ static inline void op_prefetch_whole(const struct op *op) {
 /* From the first byte touched to just past the last. */
 static inline size_t pitched_span(const struct pitched *side, grtExtent extent) {
     return (extent.depth - 1) * side->slice_pitch + (extent.height - 1) * side->row_pitch + extent.width;
+}
+
+/* The pattern, repeated to four bytes. */
+static inline uint32_t fill_word(const struct fill *fill) {
+    uint32_t word = fill->pattern;
+    for (size_t bytes = fill->pattern_bytes; bytes < sizeof word; bytes *= 2)
+        word |= word << (8 * bytes);
+    return word;
 }
 
 static inline const void *call_value(const struct kernel_call *call, size_t parameter) {

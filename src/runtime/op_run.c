@@ -87,7 +87,7 @@ static grtError_t pass_piece(struct pitched to, struct pitched from, grtExtent p
     cl_command_queue queue = to.first.allocation->device->service_queue;
     TRY(transfer(UPLOAD, &to, &host, piece, queue, CL_TRUE, NULL));
     /* A blocking write only promises that the host memory may be reused. */
-    return cl_result("clFinish", cl_finish(queue));
+    return queue_finish(queue);
 }
 
 static grtError_t copy_through_host(const struct copy *copy) {
@@ -117,5 +117,5 @@ grtError_t op_run_on_host(const struct op *op) {
         !device_reaches(op->device, op->copy.from.first.allocation))
         return copy_through_host(&op->copy);
     TRY(op_enqueue(op, op->device->service_queue, NULL));
-    return cl_result("clFinish", cl_finish(op->device->service_queue));
+    return queue_finish(op->device->service_queue);
 }

@@ -2,8 +2,6 @@
 
 #include "base/heap.h"
 
-#include <pthread.h>
-
 #define STATUS(name, code)                                                                                   \
     { name, code, #name }
 static const struct status {
@@ -88,41 +86,9 @@ cl_int cl_wait(cl_event event) {
     return status;
 }
 
-grtError_t buffer_place_of(cl_mem buffer, struct buffer_place *place) {
-    cl_mem parent;
-    cl_mem_flags flags = CL_MEM_USE_HOST_PTR;
-    *place = (struct buffer_place){.whole = buffer, .family = buffer};
-    TRY(CL(clGetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL));
-    TRY(CL(clGetMemObjectInfo, buffer, CL_MEM_SIZE, sizeof place->size, &place->size, NULL));
-    if (parent) {
-        place->family = parent;
-        TRY(CL(clGetMemObjectInfo, buffer, CL_MEM_OFFSET, sizeof(size_t), &place->family_origin, NULL));
-    }
-    /* Intel makes a buffer over SVM the child of an object of its own, which no call accepts. */
-    cl_int status = clGetMemObjectInfo(place->family, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
-    if (status != CL_INVALID_MEM_OBJECT) {
-        TRY(cl_result("clGetMemObjectInfo", status));
-        place->whole = place->family;
-        place->origin = place->family_origin;
-    }
-    if (!(flags & CL_MEM_USE_HOST_PTR)) return grtSuccess;
-    return CL(clGetMemObjectInfo, buffer, CL_MEM_HOST_PTR, sizeof(void *), &place->host_address, NULL);
-}
-
-bool cl_turns_needed, cl_calls_watched;
-static _Thread_local unsigned own_calls;
-static pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-
-void cl_turn_begin(void) {
-    own_calls++;
-    if (cl_turns_needed) pthread_mutex_lock(&turn);
-}
-
-void cl_turn_end(void) {
-    if (cl_turns_needed) pthread_mutex_unlock(&turn);
-    own_calls--;
-}
-
-bool cl_call_is_own(void) {
-    return own_calls > 0;
+grtError_t context_devices(cl_context context, struct device_list *list) {
+    size_t bytes = 0;
+    TRY(CL(clGetContextInfo, context, CL_CONTEXT_DEVICES, sizeof list->ids, list->ids, &bytes));
+    list->count = bytes / sizeof(cl_device_id);
+    return grtSuccess;
 }

@@ -22,16 +22,12 @@ cl_int cl_event_status(cl_event event);
 cl_int cl_finish(cl_command_queue queue);
 cl_int cl_wait(cl_event event);
 
-/* Where a buffer lies: in itself, or in its parent. */
-struct buffer_place {
-    cl_mem whole;
-    size_t origin, size;
-    cl_mem family; /* the parent if there is one, even one that the driver will not describe */
-    size_t family_origin;
-    void *host_address; /* of the start, if it lies over host memory or SVM */
+enum { MOST_LISTED_DEVICES = 256 }; /* of one platform */
+struct device_list {
+    cl_device_id ids[MOST_LISTED_DEVICES];
+    size_t count;
 };
-
-grtError_t buffer_place_of(cl_mem buffer, struct buffer_place *place);
+grtError_t context_devices(cl_context context, struct device_list *list);
 
 /* Notes that `call` failed with `status`, and yields the matching code. */
 static inline grtError_t cl_failure(const char *call, cl_int status) {
@@ -43,7 +39,11 @@ static inline grtError_t cl_result(const char *call, cl_int status) {
     return status == CL_SUCCESS ? grtSuccess : cl_failure(call, status);
 }
 
-/* Calls an OpenCL function that returns its status: TRY(CL(clFinish, queue)). */
+static inline grtError_t queue_finish(cl_command_queue queue) {
+    return cl_result("clFinish", cl_finish(queue));
+}
+
+/* Calls an OpenCL function that returns its status: TRY(CL(clFlush, queue)). */
 #define CL(function, ...) cl_result(#function, function(__VA_ARGS__))
 
 #endif

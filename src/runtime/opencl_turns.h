@@ -53,7 +53,6 @@ bool cl_call_is_own(void);
 #define clGetMemObjectInfo(...) IN_TURN(clGetMemObjectInfo(__VA_ARGS__))
 #define clGetProgramBuildInfo(...) IN_TURN(clGetProgramBuildInfo(__VA_ARGS__))
 #define clGetProgramInfo(...) IN_TURN(clGetProgramInfo(__VA_ARGS__))
-#define clGetProgramInfo(...) IN_TURN(clGetProgramInfo(__VA_ARGS__))
 #define clReleaseCommandQueue(...) IN_TURN(clReleaseCommandQueue(__VA_ARGS__))
 #define clReleaseEvent(...) IN_TURN(clReleaseEvent(__VA_ARGS__))
 #define clReleaseKernel(...) IN_TURN(clReleaseKernel(__VA_ARGS__))

@@ -3,15 +3,21 @@
 #include "base/heap.h"
 #include "base/text.h"
 #include "runtime/folder_aliases.h"
-#include "runtime/module.h"
+
+grtError_t program_log(const struct device *device, cl_program program, char **log) {
+    size_t bytes;
+    *log = NULL;
+    TRY(CL(clGetProgramBuildInfo, program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes));
+    *log = NEW_ARRAY(char, bytes + 1);
+    return *log ? CL(clGetProgramBuildInfo, program, device->id, CL_PROGRAM_BUILD_LOG, bytes, *log, NULL)
+                : FAIL_NO_MEMORY();
+}
 
 static grtError_t build_failure(struct device *device, cl_program program, cl_int status) {
-    size_t bytes = 0;
-    clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
-    char *log = NEW_ARRAY(char, bytes + 1);
-    if (log) clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    char *log;
+    bool has_log = program_log(device, program, &log) == grtSuccess && *log;
     grtError_t error = cl_failure("clBuildProgram", status);
-    if (log && *log) error_note("%s:\n%s", error_cause(), log);
+    if (has_log) error_note("%s:\n%s", error_cause(), log);
     heap_free(log);
     return error;
 }

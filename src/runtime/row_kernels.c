@@ -73,9 +73,7 @@ grtError_t copy_as_kernel(struct device *device, const struct copy *copy, struct
 grtError_t fill_as_kernel(struct device *device, const struct fill *fill, struct op **op) {
     struct pitched to = fill->to;
     grtExtent extent = {fill->row_bytes, fill->rows, 1};
-    cl_uint unit = widest_unit(side_bits(&to) | extent.width), word = fill->pattern;
-    for (size_t bytes = fill->pattern_bytes; bytes < sizeof word; bytes *= 2)
-        word |= word << (8 * bytes);
+    cl_uint unit = widest_unit(side_bits(&to) | extent.width), word = fill_word(fill);
     void *arguments[] = {&to.first.address, &to.row_pitch, &extent.width, &extent.height, &word, &unit};
     return call(device, "fill_rows", extent, unit, arguments, op);
 }

@@ -1,11 +1,13 @@
 #include "runtime/signature.h"
 
 #include "base/limits.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "runtime/memory.h"
 #include "runtime/module_il.h"
 #include "runtime/module_unit.h"
 #include "runtime/program.h"
+#include "source/keywords.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,25 +23,6 @@ struct size_questions {
 };
 
 static const struct parameter opaque_parameter = {PARAMETER_OPAQUE, sizeof(void *), sizeof(void *), 0};
-
-/* 0 unless the name is a scalar or vector type of the language. */
-static size_t builtin_size(const char *type) {
-    static const struct {
-        const char *name;
-        size_t size;
-    } scalars[] = {{"char", 1}, {"uchar", 1}, {"short", 2}, {"ushort", 2}, {"half", 2},  {"int", 4},
-                   {"uint", 4}, {"float", 4}, {"long", 8},  {"ulong", 8},  {"double", 8}};
-    static const struct {
-        const char *suffix;
-        size_t lanes;
-    } widths[] = {{"", 1}, {"2", 2}, {"3", 4}, {"4", 4}, {"8", 8}, {"16", 16}};
-    for (size_t i = 0; i < COUNT_OF(scalars); i++) {
-        size_t length = strlen(scalars[i].name);
-        for (size_t j = 0; j < COUNT_OF(widths) && strncmp(type, scalars[i].name, length) == 0; j++)
-            if (strcmp(type + length, widths[j].suffix) == 0) return scalars[i].size * widths[j].lanes;
-    }
-    return 0;
-}
 
 static enum parameter_kind classify(cl_kernel_arg_address_qualifier space,
                                     cl_kernel_arg_access_qualifier access, const char *type) {
@@ -61,7 +44,7 @@ static grtError_t read_parameter(const struct function *function, cl_kernel kern
     TRY(CL(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type, type, NULL));
     parameter->kind = classify(space, access, type);
     parameter->size = parameter->alignment =
-        parameter->kind == PARAMETER_VALUE ? builtin_size(type) : sizeof(void *);
+        parameter->kind == PARAMETER_VALUE ? builtin_type_size(type) : sizeof(void *);
     if (parameter->size) return grtSuccess;
 
     if (!function->module->source) {
@@ -202,7 +185,7 @@ static void assign_slots(struct function *function) {
         struct parameter *parameter = &function->parameters[i];
         size_t bytes = parameter_is_pointer(parameter) ? sizeof(struct location) : parameter->size;
         parameter->slot = function->slot_bytes;
-        function->slot_bytes += (bytes + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT;
+        function->slot_bytes += round_up(bytes, SLOT_ALIGNMENT);
     }
 }
 

@@ -1,7 +1,7 @@
 /* Order between streams: the null-stream rules, and waits for one another. */
 #include "runtime/stream.h"
 
-#include "runtime/gatekeeper.h"
+#include "runtime/host_function.h"
 
 static grtError_t follow_blocking_streams(struct stream *null) {
     for (struct stream *other = stream_next(NULL); other; other = stream_next(other)) {

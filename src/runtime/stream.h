@@ -77,7 +77,7 @@ struct stream_point {
     uint64_t ticket;
 };
 
-/* ---- Lifetime (stream_list.c). Any thread may call. ---- */
+/* ---- Lifetime (stream_list.c, stream_handles.c). Any thread may call. ---- */
 
 /* Makes a queue, or else retains `queue`. The stream stays until stream_close. */
 grtError_t stream_create(struct device *device, enum stream_kind kind, cl_command_queue queue,

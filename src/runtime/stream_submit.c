@@ -2,7 +2,7 @@
 #include "runtime/stream.h"
 
 #include "runtime/event.h"
-#include "runtime/gatekeeper.h"
+#include "runtime/host_function.h"
 #include "runtime/host_memory.h"
 
 enum { LARGEST_SNAPSHOT = 1 << 20 };

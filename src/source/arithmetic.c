@@ -133,20 +133,11 @@ static struct value unary(struct evaluation *state) {
     return nested(state, operand);
 }
 
-/* From 1 up; 0 for what is not a binary operator. */
-static size_t precedence_of(const char *sign) {
-    static const char *const levels[] = {"||",    "&&",        "|",     "^",   "&",
-                                         "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
-    for (size_t i = 0; i < COUNT_OF(levels); i++)
-        if (is_one_of(sign, levels[i])) return i + 1;
-    return 0;
-}
-
 static struct value binary(struct evaluation *state, size_t above) {
     struct value left = unary(state);
     for (;;) {
         const char *sign = next_text(state);
-        size_t precedence = precedence_of(sign);
+        size_t precedence = binary_precedence(sign);
         if (precedence <= above) return left;
         state->at++;
         left = apply(sign, left, binary(state, precedence));

@@ -63,7 +63,7 @@ static grtError_t add_enumerators(struct parser *parser, struct span members) {
 static grtError_t add_tags(struct parser *parser, struct span span) {
     for (uint32_t at = span.begin; at < span.end; at++) {
         enum keyword keyword = parser->tokens[at].keyword;
-        if (keyword != KEYWORD_STRUCT && keyword != KEYWORD_UNION && keyword != KEYWORD_ENUM) continue;
+        if (!token_is_tagged(&parser->tokens[at])) continue;
         struct type type = {.shape.is_record = keyword != KEYWORD_ENUM};
         struct span members;
         outline_tagged(parser, at, &type.tag, &members);

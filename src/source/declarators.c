@@ -114,7 +114,7 @@ static uint32_t read_type(const struct parser *parser, uint32_t at, bool *has_ty
     uint32_t end = at + 1;
     if (named) {
         adopt_typedef(type, named);
-    } else if (keyword == KEYWORD_STRUCT || keyword == KEYWORD_UNION || keyword == KEYWORD_ENUM) {
+    } else if (token_is_tagged(token)) {
         end = read_tagged(parser, at, type);
     } else if (keyword == KEYWORD_TYPEOF || token_is(token, "_Atomic")) {
         type->shape.is_unknown = true;

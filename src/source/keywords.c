@@ -2,6 +2,8 @@
 
 #include "base/heap.h"
 
+#include <stdlib.h>
+
 static const char basic_types[] =
     "void char short int long float double half bool _Bool signed unsigned __signed __signed__ _Complex";
 
@@ -29,7 +31,7 @@ static const char *const spellings[] = {
     [KEYWORD_ASM] = "asm __asm __asm__",
     [KEYWORD_STATIC_ASSERT] = "_Static_assert",
     [KEYWORD_SIZEOF] = "sizeof vec_step _Alignof __alignof __alignof__",
-    [KEYWORD_TYPE] = ("uchar ushort uint ulong size_t ptrdiff_t intptr_t uintptr_t cl_mem_fence_flags "
+    [KEYWORD_TYPE] = ("size_t ptrdiff_t intptr_t uintptr_t cl_mem_fence_flags "
                       "memory_order memory_scope atomic_int atomic_uint atomic_long atomic_ulong "
                       "atomic_float atomic_double atomic_half atomic_flag atomic_size_t atomic_ptrdiff_t "
                       "atomic_intptr_t atomic_uintptr_t"),
@@ -68,15 +70,28 @@ bool keyword_is_basic_type(const char *text) {
     return is_one_of(text, basic_types);
 }
 
-static bool is_vector_type(const char *text) {
+size_t builtin_type_size(const char *text) {
+    static const char *const by_size[] = {"char uchar", "short ushort half", "int uint float",
+                                          "long ulong double"};
     size_t stem = strcspn(text, "0123456789");
-    return is_one_of(text + stem, "2 3 4 8 16") &&
-           is_listed(text, stem, "char uchar short ushort int uint long ulong half float double");
+    if (text[stem] && !is_one_of(text + stem, "2 3 4 8 16")) return 0;
+    size_t lanes = !text[stem] ? 1 : text[stem] == '3' ? 4 : strtoul(text + stem, NULL, 10);
+    for (size_t i = 0; i < COUNT_OF(by_size); i++)
+        if (is_listed(text, stem, by_size[i])) return lanes << i;
+    return 0;
+}
+
+size_t binary_precedence(const char *sign) {
+    static const char *const levels[] = {"||",    "&&",        "|",     "^",   "&",
+                                         "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        if (is_one_of(sign, levels[i])) return i + 1;
+    return 0;
 }
 
 enum keyword keyword_of(const char *text) {
     if (text[0] != '_' && (text[0] < 'a' || text[0] > 'z')) return KEYWORD_NONE;
-    if (keyword_is_basic_type(text) || is_vector_type(text)) return KEYWORD_TYPE;
+    if (keyword_is_basic_type(text) || builtin_type_size(text)) return KEYWORD_TYPE;
     for (size_t keyword = KEYWORD_KERNEL; keyword < COUNT_OF(spellings); keyword++)
         if (is_one_of(text, spellings[keyword])) return (enum keyword)keyword;
     return KEYWORD_NONE;

@@ -1,14 +1,9 @@
 #include "source/symbols.h"
 
-#include "base/heap.h"
+#include "base/hash_table.h"
 #include "source/keywords.h"
 
 #include <stdalign.h>
-
-#define HASH_NONFATAL_OOM 1
-#define uthash_malloc(size) heap_alloc(1, size)
-#define uthash_free(block, size) heap_free(block)
-#include <uthash.h>
 
 enum { CHUNK_BYTES = 1 << 15 };
 
@@ -66,7 +61,7 @@ struct symbol *symbols_intern(struct symbols *symbols, const char *text, size_t 
                                     .id = HASH_COUNT(symbols->table),
                                     .keyword = (uint8_t)keyword_of(entry->text)};
     HASH_ADD_KEYPTR(hh, symbols->table, entry->text, (unsigned)length, entry);
-    return entry->hh.tbl ? &entry->symbol : NULL;
+    return HASH_ADDED(entry) ? &entry->symbol : NULL;
 }
 
 const struct symbol *symbols_find(const struct symbols *symbols, const char *text) {

@@ -84,4 +84,10 @@ static inline bool token_is_identifier(const struct token *token) {
     return token->kind == TOKEN_NAME && token->keyword == KEYWORD_NONE;
 }
 
+/* struct, union or enum. */
+static inline bool token_is_tagged(const struct token *token) {
+    return token->keyword == KEYWORD_STRUCT || token->keyword == KEYWORD_UNION ||
+           token->keyword == KEYWORD_ENUM;
+}
+
 #endif

@@ -2,6 +2,8 @@
  * sweep finds them all. */
 #include "spirv/passes.h"
 
+#include "base/numbers.h"
+
 /* No device takes an argument near this size, and sums and products of smaller ones cannot overflow. */
 enum { LARGEST_VALUE = 1 << 20 };
 
@@ -21,10 +23,6 @@ static struct layout layout_of(const struct reading *reading, uint32_t type) {
         return natural(reading->module->address_bits / 8);
     const struct id *id = &reading->ids[type];
     return id->size ? (struct layout){id->size, id->alignment} : no_layout;
-}
-
-static uint64_t round_up(uint64_t size, uint64_t alignment) {
-    return (size + alignment - 1) / alignment * alignment;
 }
 
 static struct layout array_layout(const struct reading *reading, const struct instruction *array) {

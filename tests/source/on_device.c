@@ -1,5 +1,6 @@
 /* The front end against a real driver's compiler. */
 #include "runtime/module_unit.h"
+#include "runtime/program.h"
 #include "support/support.h"
 
 #include <stdlib.h>

@@ -5,35 +5,6 @@
 
 #include <stdio.h>
 
-static uint32_t enclosing_bracket(const struct token *tokens, uint32_t at) {
-    while (at-- > 0) {
-        if (tokens[at].match == NO_TOKEN) continue;
-        if (tokens[at].match > at) return at;
-        at = tokens[at].match;
-    }
-    return NO_TOKEN;
-}
-
-static bool opens_members(const struct token *tokens, uint32_t brace) {
-    uint32_t at = brace - 1;
-    if (at > 0 && token_is_identifier(&tokens[at])) at--;
-    while (token_is(&tokens[at], ")") && tokens[at].match > 1 &&
-           tokens[tokens[at].match - 1].keyword == KEYWORD_ATTRIBUTE)
-        at = tokens[at].match - 2;
-    return tokens[at].keyword == KEYWORD_STRUCT || tokens[at].keyword == KEYWORD_UNION;
-}
-
-bool names_a_member(const struct token *tokens, uint32_t at) {
-    if (at < 3) return false;
-    if (is_one_of(tokens[at - 1].text, ". ->")) return true;
-    uint32_t open = enclosing_bracket(tokens, at);
-    if (open == NO_TOKEN || open == 0) return false;
-    if (token_is(&tokens[open], "("))
-        return open >= 2 && token_is(&tokens[open - 1], "(") && tokens[open - 2].keyword == KEYWORD_ATTRIBUTE;
-    return token_is(&tokens[open], "{") && opens_members(tokens, open) &&
-           (is_one_of(tokens[at + 1].text, "; , [ :") || tokens[at + 1].keyword == KEYWORD_ATTRIBUTE);
-}
-
 /* Every use of a program-scope spelling gets the prefix, so inner names hide what they hid before. */
 static void print_token(struct printer *printer, uint32_t at) {
     const struct unit *unit = printer->sketch->unit;
@@ -183,14 +154,9 @@ static void print_index(struct printer *printer, const struct syntax *node) {
     if (pointer >= 0) text_add(printer->text, ")) ");
 }
 
-/* __local and __constant variables have moved out of the function. */
-static bool is_hoisted(const struct syntax *define) {
-    return is_object_in(define->variable, SPACE_LOCAL) || is_object_in(define->variable, SPACE_CONSTANT);
-}
-
 static void print_unhoisted(struct printer *printer, const struct syntax *declaration) {
     FOR_CHILDREN(define, declaration) {
-        if (is_hoisted(define)) continue;
+        if (!is_private(define->variable)) continue;
         print_specifiers(printer, define->variable, 0);
         print_syntax(printer, define);
         text_add(printer->text, ";\n");
@@ -207,7 +173,7 @@ void print_syntax(struct printer *printer, const struct syntax *node) {
     bool has_hoisted = false;
     if (node->kind == SYNTAX_DECLARATION)
         FOR_CHILDREN(define, node)
-            has_hoisted |= is_hoisted(define);
+            has_hoisted |= !is_private(define->variable);
     if (node == printer->known_true || (node->inside && printer->is_split)) {
         text_add(printer->text, node->inside < 0 ? "0 " : "1 ");
     } else if (node->inside) {
@@ -224,7 +190,7 @@ void print_syntax(struct printer *printer, const struct syntax *node) {
         text_add(printer->text, "{ ");
         if (node->first) print_syntax(printer, node->first);
         text_printf(printer->text, "; %s }\n", printer->exit);
-    } else if (node->kind == SYNTAX_FOR || node->kind == SYNTAX_WHILE || node->kind == SYNTAX_DO) {
+    } else if (is_loop(node)) {
         print_tokens(printer, (struct span){node->span.begin, node->token});
         print_loop_hint(printer);
         print_rest(printer, node, node->token);

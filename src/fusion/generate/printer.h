@@ -3,10 +3,7 @@
 #define GRT_FUSION_GENERATE_PRINTER_H
 
 #include "fusion/kernel/access_map.h"
-
-/* Stands for the prefix that makes a kernel's names its own. It is filled in when a program is put together.
- */
-#define PREFIX "\001"
+#include "fusion/kernel/mentions.h"
 
 struct printer {
     const struct sketch *sketch;
@@ -20,9 +17,6 @@ struct printer {
     const struct syntax *known_true;
     const char *exit; /* stands for `return`, unless NULL */
 };
-
-/* Whether the identifier is a member's or an attribute's name, which program scope has no say in. */
-bool names_a_member(const struct token *tokens, uint32_t at);
 
 void print_tokens(struct printer *printer, struct span span);
 void print_syntax(struct printer *printer, const struct syntax *node);

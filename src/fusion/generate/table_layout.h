@@ -3,6 +3,8 @@
 #ifndef GRT_FUSION_GENERATE_TABLE_LAYOUT_H
 #define GRT_FUSION_GENERATE_TABLE_LAYOUT_H
 
+#include "base/numbers.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -63,8 +65,7 @@ static inline uint32_t inverse_of(uint32_t number) {
 
 /* The room that a __local argument takes. */
 static inline size_t local_aligned(size_t bytes) {
-    return ((bytes < INT32_MAX ? bytes : INT32_MAX) + LOCAL_ALIGNMENT - 1) / LOCAL_ALIGNMENT *
-           LOCAL_ALIGNMENT;
+    return round_up(bytes < INT32_MAX ? bytes : INT32_MAX, LOCAL_ALIGNMENT);
 }
 
 #endif

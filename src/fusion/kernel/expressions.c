@@ -4,10 +4,6 @@
 
 static struct syntax *parse_unary(struct body_parser *parser);
 
-static const struct token *current(const struct body_parser *parser) {
-    return &parser->tokens[parser->at];
-}
-
 /* The private variable that holds what `node` names, or NULL if that lies in memory. */
 static struct variable *holder(const struct syntax *node) {
     bool indexed = false;
@@ -214,13 +210,8 @@ static struct syntax *parse_unary(struct body_parser *parser) {
     return node;
 }
 
-/* 0 for what is no binary operator. */
 static size_t precedence(const struct token *token) {
-    static const char *const levels[] = {"||",    "&&",        "|",     "^",   "&",
-                                         "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
-    for (size_t i = 0; token->kind == TOKEN_PUNCTUATOR && i < COUNT_OF(levels); i++)
-        if (is_one_of(token->text, levels[i])) return i + 1;
-    return 0;
+    return token->kind == TOKEN_PUNCTUATOR ? binary_precedence(token->text) : 0;
 }
 
 static struct syntax *parse_binary(struct body_parser *parser, size_t lowest) {

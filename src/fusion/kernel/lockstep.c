@@ -26,10 +26,6 @@ static void vary(struct lockstep *state, struct variable *variable) {
     variable->varies = true;
 }
 
-static bool is_private(const struct variable *variable) {
-    return !is_object_in(variable, SPACE_LOCAL) && !is_object_in(variable, SPACE_CONSTANT);
-}
-
 bool is_uniform(const struct syntax *node) {
     if (node->inside) return true;
     if (is_collective_call(node)) return !node->callee->result.varies;

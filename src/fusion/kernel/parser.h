@@ -19,6 +19,10 @@ struct body_parser {
     struct syntax spare;
 };
 
+static inline const struct token *current(const struct body_parser *parser) {
+    return &parser->tokens[parser->at];
+}
+
 /* syntax.c */
 
 struct syntax *node_begin(struct body_parser *parser, enum syntax_kind kind);

@@ -130,7 +130,7 @@ static void visit(struct walk *walk, const struct syntax *node) {
     bool branches = node->kind == SYNTAX_IF || node->kind == SYNTAX_SWITCH || node->kind == SYNTAX_CHOICE ||
                     syntax_is(walk->sketch, node, SYNTAX_BINARY, "&&") ||
                     syntax_is(walk->sketch, node, SYNTAX_BINARY, "||");
-    bool loops = node->kind >= SYNTAX_FOR && node->kind <= SYNTAX_DO;
+    bool loops = is_loop(node);
     if (loops) {
         walk->loop = node->token;
         walk->loop_end = node->span.end;

@@ -68,8 +68,7 @@ static void follow_traffic(struct traffic *traffic, const struct syntax *node) {
     FOR_CHILDREN(child, place)
         follow_traffic(traffic, child);
     if (is_store && node->first->next) follow_traffic(traffic, node->first->next);
-    if (node->kind >= SYNTAX_FOR && node->kind <= SYNTAX_DO)
-        traffic->relies_on_aliasing |= (node->effects & EFFECT_STORE) != 0;
+    if (is_loop(node)) traffic->relies_on_aliasing |= (node->effects & EFFECT_STORE) != 0;
     if (is_store || node->kind == SYNTAX_INDEX || node->kind == SYNTAX_FOLLOW)
         note_access(traffic, place, !is_store || !token_is(&traffic->tokens[node->token], "="), is_store);
     else if (node->callee ? node->callee->body->effects & (EFFECT_LOAD | EFFECT_STORE)

@@ -2,10 +2,6 @@
 
 #include "source/keywords.h"
 
-static const struct token *current(const struct body_parser *parser) {
-    return &parser->tokens[parser->at];
-}
-
 static void check_specifiers(struct body_parser *parser, struct variable *variable) {
     struct span specifiers = variable->specifiers;
     for (uint32_t at = specifiers.begin; at < specifiers.end; at++) {
@@ -83,8 +79,7 @@ static struct syntax *parse_define(struct body_parser *parser, struct span speci
         struct syntax *last = last_child(define);
         variable->initializer = node_add(parser, define, last, parse_initializer(parser));
     }
-    bool is_hoisted = is_object_in(variable, SPACE_LOCAL) || is_object_in(variable, SPACE_CONSTANT);
-    if (is_hoisted && parser->routine != parser->sketch->kernel)
+    if (!is_private(variable) && parser->routine != parser->sketch->kernel)
         sketch_decline(parser->sketch, define->token, "calls a kernel that has variables of its own");
     return node_end(parser, define);
 }

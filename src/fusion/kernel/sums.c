@@ -50,8 +50,7 @@ static bool accumulates(const struct search *search, const struct syntax *assign
 }
 
 static void visit(struct search *search, const struct syntax *node, const struct syntax *loop) {
-    if (node->kind == SYNTAX_FOR || node->kind == SYNTAX_WHILE || node->kind == SYNTAX_DO)
-        loop = node->effects & EFFECT_BARRIER ? NULL : node->is_short ? loop : node;
+    if (is_loop(node)) loop = node->effects & EFFECT_BARRIER ? NULL : node->is_short ? loop : node;
     FOR_CHILDREN(child, node)
         visit(search, child, loop);
     if (node->callee) {

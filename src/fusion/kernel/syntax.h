@@ -6,7 +6,7 @@
 #include "fusion/kernel/builtins.h"
 #include "fusion/kernel/types.h"
 
-enum { REASON_BYTES = 200 };
+enum { OBSTACLE_BYTES = 200 };
 
 /* Children come in the order of their tokens. */
 enum syntax_kind {
@@ -143,8 +143,8 @@ struct sketch {
     struct routine *kernel; /* the first of the list */
     bool follows_stored_pointers;
     bool out_of_memory;
-    bool is_opaque;            /* not even its accesses are known */
-    char reason[REASON_BYTES]; /* why it cannot fuse; empty if it can */
+    bool is_opaque;              /* not even its accesses are known */
+    char reason[OBSTACLE_BYTES]; /* why it cannot fuse; empty if it can */
 };
 
 /* `sketch` starts zeroed, and needs sketch_free whatever happens. */
@@ -183,6 +183,15 @@ static inline bool is_pointer(const struct variable *variable) {
 /* A __local or __constant object declared in the kernel. */
 static inline bool is_object_in(const struct variable *variable, enum address_space space) {
     return !is_pointer(variable) && variable->type.space == space;
+}
+
+/* As opposed to such an object, which moves out of its function when the kernel is fused. */
+static inline bool is_private(const struct variable *variable) {
+    return !is_object_in(variable, SPACE_LOCAL) && !is_object_in(variable, SPACE_CONSTANT);
+}
+
+static inline bool is_loop(const struct syntax *node) {
+    return node->kind == SYNTAX_FOR || node->kind == SYNTAX_WHILE || node->kind == SYNTAX_DO;
 }
 
 #endif

@@ -156,7 +156,7 @@ static void trace_statement(struct tracer *tracer, struct syntax *node) {
     bool was_unstructured = tracer->is_unstructured;
     if (node->kind == SYNTAX_IF) {
         trace_if(tracer, node);
-    } else if (node->kind == SYNTAX_FOR || node->kind == SYNTAX_WHILE || node->kind == SYNTAX_DO) {
+    } else if (is_loop(node)) {
         trace_loop(tracer, node);
     } else if (node->kind == SYNTAX_DEFINE) {
         trace_define(tracer, node->variable);

@@ -1,22 +1,14 @@
 #include "fusion/kernel/types.h"
 
+#include "base/numbers.h"
 #include "source/keywords.h"
 
 #include <stdlib.h>
 
-enum { MAX_TYPE_DEPTH = 8, MAX_RECORD_BYTES = 1 << 24, MAX_MEMBER_VISITS = 4096 };
+enum { MAX_TYPE_DEPTH = 8, MAX_STRUCT_BYTES = 1 << 24, MAX_MEMBER_VISITS = 4096 };
 
-static const struct scalar {
-    const char *name;
-    uint32_t size;
-    bool is_integer, is_signed;
-} scalars[] = {
-    {"char", 1, true, true},      {"uchar", 1, true, false}, {"short", 2, true, true},
-    {"ushort", 2, true, false},   {"int", 4, true, true},    {"uint", 4, true, false},
-    {"long", 8, true, true},      {"ulong", 8, true, false}, {"size_t", 0, true, false},
-    {"ptrdiff_t", 0, true, true}, {"half", 2, false, false}, {"float", 4, false, false},
-    {"double", 8, false, false},
-};
+static const char signed_types[] = "char short int long ptrdiff_t";
+static const char *const unsigned_types[] = {"uchar", "ushort", "uint", "ulong", "size_t"};
 
 struct reader {
     const struct unit *unit;
@@ -68,11 +60,6 @@ static const struct unit_name *typedef_named(const struct unit *unit, const stru
     return name && name->kind == NAME_TYPEDEF ? name : NULL;
 }
 
-static bool is_tagged(const struct token *token) {
-    return token->keyword == KEYWORD_STRUCT || token->keyword == KEYWORD_UNION ||
-           token->keyword == KEYWORD_ENUM;
-}
-
 /* Where the braces of the struct, union or enum at `at` would open. */
 static uint32_t members_start(const struct unit *unit, uint32_t at) {
     at = attribute_end(unit, at + 1);
@@ -84,7 +71,7 @@ uint32_t specifiers_end(const struct unit *unit, uint32_t at) {
     for (bool has_type = false;;) {
         at = attribute_end(unit, at);
         enum keyword keyword = tokens[at].keyword;
-        if (is_tagged(&tokens[at])) {
+        if (token_is_tagged(&tokens[at])) {
             at = members_start(unit, at);
             if (token_is(&tokens[at], "{")) at = tokens[at].match + 1;
             has_type = true;
@@ -101,23 +88,17 @@ uint32_t specifiers_end(const struct unit *unit, uint32_t at) {
 }
 
 static struct type_info builtin_type(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(scalars); i++) {
-        const struct scalar *scalar = &scalars[i];
-        size_t length = strlen(scalar->name);
-        if (strncmp(name, scalar->name, length) != 0) continue;
-        struct type_info type = {.size = scalar->size, .name = name};
-        if (name[length]) {
-            if (!is_one_of(name + length, "2 3 4 8 16")) continue;
-            type.size *= name[length] == '3' ? 4 : (uint32_t)strtoul(name + length, NULL, 10);
-        } else {
-            type.is_scalar = true;
-            type.is_integer = scalar->is_integer;
-            type.is_signed = scalar->is_signed;
-        }
-        type.alignment = type.size;
-        return type;
-    }
-    return (struct type_info){0};
+    uint32_t size = (uint32_t)builtin_type_size(name);
+    bool is_signed = is_one_of(name, signed_types), is_integer = is_signed;
+    for (size_t i = 0; i < COUNT_OF(unsigned_types); i++)
+        is_integer |= strcmp(name, unsigned_types[i]) == 0;
+    if (!size && !is_integer) return (struct type_info){0};
+    return (struct type_info){.size = size,
+                              .alignment = size,
+                              .name = name,
+                              .is_scalar = !strpbrk(name, "0123456789"),
+                              .is_integer = is_integer,
+                              .is_signed = is_signed};
 }
 
 /* C spells an integer type with several words. */
@@ -133,14 +114,9 @@ static struct type_info basic_type(const struct token *tokens, struct span words
         else
             return (struct type_info){0};
     }
-    for (size_t i = 0; is_unsigned && i < COUNT_OF(scalars); i++)
-        if (scalars[i].name[0] == 'u' && strcmp(scalars[i].name + 1, name) == 0)
-            return builtin_type(scalars[i].name);
+    for (size_t i = 0; is_unsigned && i < COUNT_OF(unsigned_types); i++)
+        if (strcmp(unsigned_types[i] + 1, name) == 0) return builtin_type(unsigned_types[i]);
     return builtin_type(name);
-}
-
-static uint64_t aligned(uint64_t size, uint64_t alignment) {
-    return (size + alignment - 1) / alignment * alignment;
 }
 
 /* Returns false if the layout is not known from here on. */
@@ -161,8 +137,8 @@ static bool add_member(struct type_info *record, bool is_union, const struct typ
         }
     }
     uint64_t bytes = member->size * element_count(unit, declarator);
-    if (!plain || !bytes || bytes + record->size > MAX_RECORD_BYTES) return false;
-    uint64_t end = is_union ? bytes : aligned(record->size, member->alignment) + bytes;
+    if (!plain || !bytes || bytes + record->size > MAX_STRUCT_BYTES) return false;
+    uint64_t end = is_union ? bytes : round_up(record->size, member->alignment) + bytes;
     if (end > record->size) record->size = (uint32_t)end;
     if (member->alignment > record->alignment) record->alignment = member->alignment;
     return true;
@@ -185,7 +161,7 @@ static struct type_info record_type(struct reader *reader, uint32_t open, bool i
             laid_out &= add_member(&record, is_union, &member, unit, (struct span){begin, at});
         } while (token_is(&tokens[at++], ","));
     }
-    record.size = laid_out ? (uint32_t)aligned(record.size, record.alignment) : 0;
+    record.size = laid_out ? (uint32_t)round_up(record.size, record.alignment) : 0;
     return record;
 }
 
@@ -251,11 +227,11 @@ static struct type_info read_type(struct reader *reader, struct span specifiers)
         if (token->match != NO_TOKEN) at = token->match;
         if (spaces[token->keyword]) space = spaces[token->keyword];
         is_volatile |= token->keyword == KEYWORD_VOLATILE;
-        if (found || !(name || is_tagged(token) || token->keyword == KEYWORD_TYPE)) continue;
+        if (found || !(name || token_is_tagged(token) || token->keyword == KEYWORD_TYPE)) continue;
         found = true;
-        type = name               ? typedef_type(reader, name)
-               : is_tagged(token) ? tagged_type(reader, at)
-                                  : basic_type(tokens, specifiers);
+        type = name                     ? typedef_type(reader, name)
+               : token_is_tagged(token) ? tagged_type(reader, at)
+                                        : basic_type(tokens, specifiers);
     }
     if (space) type.space = space;
     type.is_volatile |= is_volatile;

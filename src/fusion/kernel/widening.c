@@ -3,8 +3,7 @@
 static bool is_vector_hazard(const struct syntax *node, const void *context) {
     (void)context;
     bool is_private_memory = node->kind != SYNTAX_CAST && node->variable && node->variable->is_exposed &&
-                             !is_object_in(node->variable, SPACE_LOCAL) &&
-                             !is_object_in(node->variable, SPACE_CONSTANT);
+                             is_private(node->variable);
     return is_private_memory || (node->is_written && node->is_irregular) || node->kind == SYNTAX_LIST;
 }
 
