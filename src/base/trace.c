@@ -1,5 +1,6 @@
 #include "base/trace.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -12,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 static const char trailer[] = "\n]}\n";
@@ -22,12 +22,6 @@ static off_t trailer_offset;
 static uint64_t origin;
 /* To Perfetto a group is a process and a track a thread, and both draw on one set of numbers. */
 static atomic_uint last_track = TRACE_DEVICES;
-
-uint64_t clock_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-}
 
 static void add_json_string(struct text *to, const char *string) {
     text_add(to, "\"");

@@ -10,9 +10,6 @@
 grtError_t trace_open(void);
 bool trace_enabled(void);
 
-/* Nanoseconds on the host's monotonic clock. */
-uint64_t clock_now(void);
-
 /* The start of a span; 0, at no cost, when nothing is traced. */
 uint64_t trace_begin(void);
 /* Writes a span of the calling thread, from `begin` until now. `detail` may be NULL. */

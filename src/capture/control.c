@@ -15,6 +15,39 @@ static grtError_t check_nodes(const struct graph *graph, const grtGraphNode_t *n
     return grtSuccess;
 }
 
+/* Closes a capture that yields no graph. Returns a graph to free once the lock is dropped, since that may run
+ * the user's destructors. Other captures that are filling it, or its conditional bodies, lose theirs. */
+static struct graph *abandon(struct capture *capture) {
+    struct graph *unwanted = capture->owns_graph ? capture->graph : NULL;
+    capture_close(capture);
+    for (struct capture *other = captures_first(); other; other = other->next) {
+        if (!other->graph || graph_outermost(other->graph) != unwanted) continue;
+        other->graph = NULL;
+        if (!other->breach[0])
+            snprintf(other->breach, sizeof other->breach, "the failure of the capture that owned its graph");
+    }
+    return unwanted;
+}
+
+/* Nothing could end a capture whose origin is gone, so it goes too. Returns a graph to free, or NULL. */
+static struct graph *withdraw(struct stream *stream) {
+    struct graph *unwanted = NULL;
+    if (!stream->capture) return NULL;
+    captures_lock();
+    struct capture_member *member = stream->capture;
+    if (member && member == member->capture->origin) {
+        unwanted = abandon(member->capture);
+    } else if (member) {
+        member_drop_stream(member);
+    }
+    captures_unlock(grtSuccess);
+    return unwanted;
+}
+
+static void forget_stream_of_ending_thread(struct stream *stream) {
+    graph_postpone_free(withdraw(stream));
+}
+
 static grtError_t begin_locked(struct stream *stream, struct graph *graph, const grtGraphNode_t *after,
                                size_t count, struct capture **capture) {
     if (stream->kind == STREAM_NULL)
@@ -29,7 +62,9 @@ grtError_t capture_begin(struct stream *stream, struct graph *graph, const grtGr
                          size_t count, grtStreamCaptureMode mode) {
     struct graph *own = NULL;
     struct capture *capture;
+    graph_free_postponed();
     if (!graph) TRY(graph_create(&own));
+    stream->on_thread_end = forget_stream_of_ending_thread;
     captures_lock();
     grtError_t error = begin_locked(stream, graph ? graph : own, after, count, &capture);
     if (error == grtSuccess) {
@@ -62,20 +97,6 @@ static grtError_t check_joined(struct capture *capture) {
                         loose->op ? op_name(loose->op) : "a graph launch");
     }
     return grtSuccess;
-}
-
-/* Closes a capture that yields no graph. Returns a graph to free once the lock is dropped, since that may run
- * the user's destructors. Other captures that are filling it, or its conditional bodies, lose theirs. */
-static struct graph *abandon(struct capture *capture) {
-    struct graph *unwanted = capture->owns_graph ? capture->graph : NULL;
-    capture_close(capture);
-    for (struct capture *other = captures_first(); other; other = other->next) {
-        if (!other->graph || graph_outermost(other->graph) != unwanted) continue;
-        other->graph = NULL;
-        if (!other->breach[0])
-            snprintf(other->breach, sizeof other->breach, "the failure of the capture that owned its graph");
-    }
-    return unwanted;
 }
 
 static grtError_t end_locked(struct stream *stream, grtGraph_t *graph, struct graph **unwanted) {
@@ -160,19 +181,8 @@ grtError_t capture_update_dependencies(struct stream *stream, const grtGraphNode
     return captures_unlock(update_locked(stream, nodes, count, replace));
 }
 
-/* Nothing could end a capture whose origin is gone, so it goes too. */
 void capture_forget_stream(struct stream *stream) {
-    if (!stream->capture) return;
-    struct graph *unwanted = NULL;
-    captures_lock();
-    struct capture_member *member = stream->capture;
-    if (member && member == member->capture->origin) {
-        unwanted = abandon(member->capture);
-    } else if (member) {
-        member_drop_stream(member);
-    }
-    captures_unlock(grtSuccess);
-    graph_free(unwanted);
+    graph_free(withdraw(stream));
 }
 
 void capture_forget_event(struct event *event) {

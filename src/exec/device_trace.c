@@ -2,6 +2,7 @@
  * driver, so a segment is timed by a marker on each side. */
 #include "exec/launch.h"
 
+#include "base/clock.h"
 #include "base/trace.h"
 
 #include <utlist.h>
@@ -71,7 +72,7 @@ static void describe(struct device_span *span, const struct scope *scope, struct
     }
     add_name(&list, NULL);
     text_printf(&span->name, "segment: %zu %s, %s", dispatches, dispatches == 1 ? "dispatch" : "dispatches",
-                way.native ? "native" : "eager");
+                backend_of(way.native)->name);
 }
 
 static bool read_clock(cl_event event, cl_profiling_info moment, cl_ulong *time) {

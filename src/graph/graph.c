@@ -101,6 +101,24 @@ void graph_free(struct graph *graph) {
     }
 }
 
+static struct graph *_Atomic postponed;
+
+void graph_postpone_free(struct graph *outermost) {
+    if (!outermost) return;
+    handle_close(outermost->handle);
+    outermost->handle = NULL;
+    outermost->next = postponed;
+    while (!atomic_compare_exchange_weak(&postponed, &outermost->next, outermost)) {
+    }
+}
+
+void graph_free_postponed(void) {
+    for (struct graph *graph = atomic_exchange(&postponed, NULL), *next; graph; graph = next) {
+        next = graph->next;
+        graph_free(graph);
+    }
+}
+
 struct graph *graph_next_inside(const struct graph *top, const struct graph *graph) {
     if (graph->first_inner) return graph->first_inner;
     while (graph != top && !graph->next)

@@ -77,6 +77,9 @@ grtError_t graph_place(struct graph *graph, const grtGraphNode_t *after, size_t 
 grtError_t graph_create(struct graph **graph);
 /* Accepts NULL. */
 void graph_free(struct graph *graph);
+/* For a thread that must not call OpenCL: the next graph_free_postponed frees it. Accepts NULL. */
+void graph_postpone_free(struct graph *outermost);
+void graph_free_postponed(void);
 /* Retains `op`, which is NULL only for nesting.h. `dependencies` are distinct nodes of this graph. */
 grtError_t graph_add_op(struct graph *graph, struct op *op, struct node *const *dependencies, size_t count,
                         struct node **node);

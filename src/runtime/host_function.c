@@ -1,7 +1,7 @@
 #include "runtime/host_function.h"
 
+#include "base/clock.h"
 #include "base/exit.h"
-#include "base/trace.h"
 
 struct host_call {
     struct host_step step;

@@ -37,6 +37,7 @@ enum { TRACKED_HOST_WRITES = 8 };
 struct stream {
     refcount refs;
     enum stream_kind kind;
+    uint64_t serial;
     struct device *device;
     grtStream_t handle; /* NULL for the null stream, per-thread and internal streams */
     cl_command_queue queue;
@@ -44,6 +45,9 @@ struct stream {
     cl_command_queue unordered_queue;       /* an imported one; `queue` is then kept in step with it */
     atomic_bool exposed;                    /* the program may enqueue on `queue` itself */
     struct capture_member *_Atomic capture; /* for the capture layer; NULL unless capturing */
+    /* Also that layer's. The thread whose own stream this is calls it as it ends, and must not call OpenCL.
+     */
+    void (*_Atomic on_thread_end)(struct stream *stream);
 
     /* Private. Held from stream_begin to stream_end: */
     pthread_mutex_t submitting;
@@ -67,7 +71,6 @@ struct stream {
 
     /* Under the list's lock: */
     struct stream *prev, *next;
-    uint64_t serial;
     struct retiree retiree;
 };
 

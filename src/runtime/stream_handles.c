@@ -32,8 +32,12 @@ static pthread_key_t thread_streams_key;
  * thread that needs a stream closes the ones left behind. */
 static void abandon_thread_streams(void *unused) {
     (void)unused;
-    for (size_t i = 0; i < thread_streams.count; i++)
-        thread_streams.at[i]->abandoned = true;
+    for (size_t i = 0; i < thread_streams.count; i++) {
+        struct stream *stream = thread_streams.at[i];
+        void (*notify)(struct stream *) = stream->on_thread_end;
+        if (notify) notify(stream);
+        stream->abandoned = true;
+    }
     ARRAY_FREE(thread_streams);
 }
 

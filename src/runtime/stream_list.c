@@ -1,10 +1,10 @@
 /* The open streams, and their lifetime. */
 #include "runtime/stream.h"
 
+#include "base/clock.h"
 #include "base/exit.h"
 #include "base/handle.h"
 #include "base/thread.h"
-#include "base/trace.h"
 #include "runtime/gatekeeper.h"
 #include "runtime/host_function.h"
 

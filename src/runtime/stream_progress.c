@@ -1,7 +1,7 @@
 /* How far a stream has come: tickets, the markers that stand for them, and waits. */
 #include "runtime/stream.h"
 
-#include "base/trace.h"
+#include "base/clock.h"
 
 #include <sched.h>
 #include <stdio.h>

@@ -5,9 +5,13 @@
 #include <string.h>
 
 /* A signature has a letter for each parameter:
- *   r w  floats that are read, or written, at the work-item's own place; R W anywhere; q Q own, 16 bytes an
- * item U A  integers that are read, or written, anywhere n x y z  the count, width, height and depth     f F
- * a value of 4 or 8 bytes     l  a __local pointer */
+ * - r, w: floats that are read, or written, at the work-item's own place
+ * - R, W: the same anywhere
+ * - q, Q: the same at its own place, with 16 bytes an item
+ * - U, A: integers that are read, or written, anywhere
+ * - n, x, y, z: the count, width, height and depth
+ * - f, F: a value of 4 or 8 bytes
+ * - l: a __local pointer */
 static const struct entry {
     const char *name, *signature;
     enum temper temper;

@@ -29,8 +29,8 @@ struct parameter {
     unsigned alignment;
     enum pool pool;
     bool is_written;
-    bool
-        is_own; /* each item touches only its own bytes, and another such parameter may be the same pointer */
+    /* Each item touches only its own bytes, and another such parameter may be the same pointer. */
+    bool is_own;
 };
 
 /* What a kernel asks of the optimiser. */

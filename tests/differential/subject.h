@@ -17,8 +17,8 @@ struct subject {
     grtGraph_t graph;
     grtGraphNode_t nodes[MAX_NODES];
     grtGraphConditionalHandle condition;
-    void *
-        *address_tables; /* device memory: a slot for each use, since queued launches read the earlier ones */
+    /* Device memory, with a slot for each use, since queued launches read the earlier ones. */
+    void **address_tables;
     unsigned address_count;
 };
 

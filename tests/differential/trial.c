@@ -82,11 +82,7 @@ static void run_rounds(struct bench *bench, const struct scenario *scenario, con
         if (r == 0 || round[-1].is_checked) refill(scenario, memories, &random);
         subject_prepare(&subject, r);
         if (round->uploads) assert_grt(grtGraphUpload(subject.exec, bench->stream));
-        if (r == 0) {
-            grtGraphExecInfo info;
-            assert_grt(grtGraphExecGetInfo(subject.exec, &info));
-            outcome->dispatches = info.dispatches;
-        }
+        if (r == 0) outcome->dispatches = exec_info(subject.exec).dispatches;
         /* While the library times two plans it launches them by turns, so a pair of launches meets both. */
         bool is_repeated = round->is_checked && (r == 0 || !device_is_simulated());
         for (unsigned i = 0; i <= is_repeated && !outcome->difference[0]; i++) {

@@ -30,9 +30,7 @@ void chain_update(struct chain *chain, int amount) {
 }
 
 grtGraphExecInfo chain_info(const struct chain *chain) {
-    grtGraphExecInfo info;
-    assert_grt(grtGraphExecGetInfo(chain->exec, &info));
-    return info;
+    return exec_info(chain->exec);
 }
 
 void chain_finish(struct chain *chain, int sum) {

@@ -64,7 +64,6 @@ TEST(a_choice_of_contractions_is_made_as_in_plain_launches) {
     grtStream_t stream;
     grtGraph_t graph;
     grtGraphExec_t exec;
-    grtGraphExecInfo info;
     assert_grt(grtStreamCreate(&stream));
     launch_all(outs, x, stream);
     download(plain, outs, sizeof plain);
@@ -75,7 +74,7 @@ TEST(a_choice_of_contractions_is_made_as_in_plain_launches) {
     assert_grt(grtStreamEndCapture(stream, &graph));
     assert_grt(grtGraphInstantiate(&exec, graph, NULL, NULL, 0));
     assert_grt(grtGraphUpload(exec, stream));
-    assert_grt(grtGraphExecGetInfo(exec, &info));
+    size_t dispatches = exec_info(exec).dispatches;
     assert_grt(grtGraphLaunch(exec, stream));
     download(fused, outs, sizeof fused);
     assert_grt(grtGraphExecDestroy(exec));
@@ -93,7 +92,7 @@ TEST(a_choice_of_contractions_is_made_as_in_plain_launches) {
         wrong++;
     }
     assert_int_equal(wrong, 0);
-    assert_in_range(info.dispatches, 1, KERNELS - CASES);
+    assert_in_range(dispatches, 1, KERNELS - CASES);
 }
 
 TEST_GROUP(products, cmocka_unit_test(a_choice_of_contractions_is_made_as_in_plain_launches));

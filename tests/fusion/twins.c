@@ -46,9 +46,7 @@ void twins_set(struct twins twins, grtGraphNode_t node, const grtKernelNodeParam
 }
 
 size_t dispatches_of(grtGraphExec_t exec) {
-    grtGraphExecInfo info;
-    assert_grt(grtGraphExecGetInfo(exec, &info));
-    return info.dispatches;
+    return exec_info(exec).dispatches;
 }
 
 static size_t total_floats(void) {

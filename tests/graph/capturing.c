@@ -278,6 +278,20 @@ TEST(threads_capture_side_by_side) {
     assert_device_equal(p, ((int[]){99, 100, 101, 102}), 4 * sizeof(int));
 }
 
+static void leave_a_capture_open(struct worker *worker) {
+    WORKER_TRY(worker, grtStreamBeginCapture(grtStreamPerThread, grtStreamCaptureModeGlobal));
+    WORKER_TRY(worker, grtMemsetD32Async(worker->job, 7, 1, grtStreamPerThread));
+}
+
+TEST(a_capture_ends_with_the_thread_that_owns_its_stream) {
+    int *p = new_ints(1);
+    run_workers(3, leave_a_capture_open, p);
+    assert_grt(grtDeviceSynchronize());
+    assert_int_equal(download_int(p), 0);
+    run_workers(1, capture_per_thread, p);
+    assert_int_equal(download_int(p), 99);
+}
+
 TEST_GROUP(capturing, CASE(a_captured_fill_runs_at_each_launch_and_not_before),
            CASE(each_asynchronous_call_becomes_a_node), CASE(host_functions_replay_in_order),
            CASE(forked_streams_are_captured_too), CASE(forks_may_wait_for_each_other_and_be_destroyed),
@@ -285,4 +299,5 @@ TEST_GROUP(capturing, CASE(a_captured_fill_runs_at_each_launch_and_not_before),
            CASE(nodes_added_by_hand_join_through_dependency_updates),
            CASE(dropped_and_destroyed_nodes_need_no_joining), CASE(a_capture_can_extend_a_graph),
            CASE(a_captured_launch_is_a_child_of_the_executable_as_it_is_now),
-           CASE(a_refused_call_does_not_harm_the_capture), CASE(threads_capture_side_by_side));
+           CASE(a_refused_call_does_not_harm_the_capture), CASE(threads_capture_side_by_side),
+           CASE(a_capture_ends_with_the_thread_that_owns_its_stream));

@@ -33,22 +33,14 @@ build_suites() {
 }
 
 command_sanitize() {
-    local kind driver kinds=(address thread) suppressions=$PWD/tests/sanitizers
+    local kind driver launcher kinds=(address thread)
     if (($#)); then kinds=("$1"); fi
     driver=$(choose_driver pocl-7.1 system-pocl)
-    # LLVM replaces the signal stack of a thread that compiles, which ASan would then try to unmap.
-    # And ASan misreads where glibc keeps the thread-local data of a driver, and crashes in its leak check.
-    export ASAN_OPTIONS=detect_stack_use_after_return=1:allocator_may_return_null=1:use_sigaltstack=0
-    ASAN_OPTIONS+=:intercept_tls_get_addr=0
-    export LSAN_OPTIONS=suppressions=$suppressions/leaks.txt:print_suppressions=0
-    export UBSAN_OPTIONS=print_stacktrace=1
-    export TSAN_OPTIONS=suppressions=$suppressions/races.txt:halt_on_error=1:allocator_may_return_null=1
+    prepare_sanitizers
+    ASAN_OPTIONS+=:detect_stack_use_after_return=1:allocator_may_return_null=1
     for kind in "${kinds[@]}"; do
         [[ $kind =~ ^(address|thread)$ ]] || die "sanitize takes 'address' or 'thread', not '$kind'"
         build_suites "$kind" -DCMAKE_C_FLAGS=-Og -DGRAPHRT_SANITIZE="${kind/address/address,undefined}"
-        # Older sanitizer runtimes crash at random under the address randomisation of newer kernels.
-        local launcher=(setarch -R)
-        "${launcher[@]}" true 2>/dev/null || launcher=()
         export -f run_ctest
         jobs=$jobs "${launcher[@]}" bash -c 'run_ctest "$@"' - "$build/checks/$kind" \
             -L '^instrumented$' -R "^[^.]*(\$|\.$driver\.)" "${@:2}"

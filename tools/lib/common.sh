@@ -53,3 +53,5 @@ choose_driver() {
 
 # shellcheck source=tools/lib/packages.sh
 source tools/lib/packages.sh
+# shellcheck source=tools/lib/sanitizers.sh
+source tools/lib/sanitizers.sh
