@@ -14,9 +14,12 @@ static struct task *queue;
 static bool worker_exists;
 static size_t running;
 
+static _Thread_local size_t running_here;
+
+/* A driver's compiler that meets a fatal error calls exit from inside a task. */
 static void wait_until_idle(void) {
     pthread_mutex_lock(&lock);
-    while (running)
+    while (running > running_here)
         pthread_cond_wait(&finished, &lock);
     pthread_mutex_unlock(&lock);
 }
@@ -27,7 +30,9 @@ static void run_queued(struct task *task) {
     task->state = TASK_RUNNING;
     running++;
     pthread_mutex_unlock(&lock);
+    running_here++;
     task->run(task);
+    running_here--;
     exit_guard(EXIT_COMPILING, wait_until_idle);
     pthread_mutex_lock(&lock);
     if (task->abandoned) {

@@ -2,7 +2,10 @@
 add_executable(process_child child.c)
 target_link_libraries(process_child PRIVATE runtime_kernels graphrt_test_support graphrt::graphrt)
 graphrt_add_suite(process GROUPS lifetime.c environment.c SOURCES programs.c BACKENDS auto)
-add_dependencies(test_process process_child)
+add_executable(process_dying_driver dying_driver.c)
+target_link_libraries(process_dying_driver PRIVATE runtime_kernels graphrt_test_support graphrt::graphrt
+                                                   OpenCL::OpenCL ${CMAKE_DL_LIBS})
+add_dependencies(test_process process_child process_dying_driver)
 
 if(BUILD_SHARED_LIBS)
   add_library(process_plugin MODULE child.c)

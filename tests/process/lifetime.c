@@ -16,6 +16,11 @@ TEST(exit_with_a_compile_in_flight) {
     assert_says_only(run_to_success("process_child", "compile", NULL), "");
 }
 
+TEST(exit_from_inside_a_compile) {
+    if (device_is_simulated()) skip_because("Oclgrind takes one call at a time, and this one never returns");
+    assert_says_only(run_to_success("process_dying_driver", "", NULL), "gave up\n");
+}
+
 TEST(exit_with_a_host_function_that_never_returns) {
     if (device_is_simulated()) skip_because("Oclgrind runs a host function on the thread that queues it");
     assert_says_only(run_to_success("process_child", "held", NULL), "");
@@ -37,7 +42,7 @@ TEST(dlclose_with_work_in_flight) {
 }
 
 TEST_GROUP(lifetime, cmocka_unit_test(exit_with_work_in_flight),
-           cmocka_unit_test(exit_with_a_compile_in_flight),
+           cmocka_unit_test(exit_with_a_compile_in_flight), cmocka_unit_test(exit_from_inside_a_compile),
            cmocka_unit_test(exit_with_a_host_function_that_never_returns),
            cmocka_unit_test(objects_can_be_destroyed_during_exit),
            cmocka_unit_test(a_reset_ends_the_objects_and_leaves_the_device_usable),
