@@ -9,29 +9,7 @@ target_sources(graphrt_objects PRIVATE
   facts.c
   family.c
   fusion.c
-  generate/entry.c
-  generate/prelude.c
-  generate/printer.c
-  generate/section.c
-  generate/split.c
   history.c
-  kernel/builtins.c
-  kernel/expressions.c
-  kernel/footprint.c
-  kernel/lockstep.c
-  kernel/mentions.c
-  kernel/products.c
-  kernel/registers.c
-  kernel/statements.c
-  kernel/sums.c
-  kernel/syntax.c
-  kernel/terms.c
-  kernel/trace_conditions.c
-  kernel/trace_expressions.c
-  kernel/trace_statements.c
-  kernel/types.c
-  kernel/values.c
-  kernel/widening.c
   packing.c
   programs.c
   proof.c
@@ -43,4 +21,30 @@ target_sources(graphrt_objects PRIVATE
   table.c
   transfers.c
   update.c
+  generate/entry.c
+  generate/prelude.c
+  generate/printer.c
+  generate/section.c
+  generate/split.c
+  kernel/builtins.c
+  kernel/expressions.c
+  kernel/flow.c
+  kernel/footprint.c
+  kernel/lockstep.c
+  kernel/mentions.c
+  kernel/merges.c
+  kernel/products.c
+  kernel/registers.c
+  kernel/roundings.c
+  kernel/statements.c
+  kernel/sums.c
+  kernel/syntax.c
+  kernel/terms.c
+  kernel/trace_conditions.c
+  kernel/trace_expressions.c
+  kernel/trace_statements.c
+  kernel/types.c
+  kernel/values.c
+  kernel/vector_math.c
+  kernel/widening.c
 )

@@ -1,22 +1,12 @@
 #include "fusion/arithmetic.h"
 
+#include "fusion/kernel/merges.h"
 #include "fusion/kernel/products.h"
 #include "fusion/kernel/sums.h"
+#include "fusion/kernel/vector_math.h"
 #include "runtime/program.h"
-#include "source/keywords.h"
 
 #include <stdlib.h>
-
-static void check_vector_math(struct sketch *sketch, bool uses_doubles) {
-    for (const struct routine *routine = sketch->kernel; routine; routine = routine->next) {
-        for (const struct syntax *node = routine->pool; node < routine->pool + routine->pool_used; node++) {
-            const char *name = sketch->tokens[node->token].text;
-            if (node->builtin && is_one_of(name, uses_doubles ? "rsqrt length distance normalize" : "rsqrt"))
-                sketch_decline(sketch, node->token,
-                               "calls %s, which this driver rounds differently in vectorised code", name);
-        }
-    }
-}
 
 /* The build log says how wide the driver made each kernel. */
 static grtError_t find_sum_width(struct facts *facts, struct sketch *sketch) {
@@ -38,13 +28,18 @@ static grtError_t find_sum_width(struct facts *facts, struct sketch *sketch) {
 
 grtError_t arithmetic_check(struct facts *facts, struct sketch *sketch, const struct mentions *mentions,
                             const struct device *device) {
+    if (sketch->is_opaque) return grtSuccess;
     const char *flags = sketch->unit->flags;
-    if (device_prefers_one_thread(device) && mentions->uses_floats &&
-        (strstr(flags, "-cl-fast-relaxed-math") || strstr(flags, "-cl-unsafe-math-optimizations")))
+    bool has_unsafe_math =
+        strstr(flags, "-cl-fast-relaxed-math") || strstr(flags, "-cl-unsafe-math-optimizations");
+    if (device_prefers_one_thread(device) && mentions->uses_floats && has_unsafe_math)
         sketch_decline(sketch, sketch->kernel->declaration->name,
                        "is built with unsafe math, whose results on a CPU depend on the code around it");
-    if (device->is_gpu) products_check(sketch);
-    if (device->quirks & QUIRK_VECTOR_MATH_DIFFERS) check_vector_math(sketch, mentions->uses_doubles);
-    bool has_sums = !sketch->is_opaque && device->quirks & QUIRK_REORDERS_SUMS && sums_check(sketch);
+    if (device->is_gpu && mentions->uses_floats)
+        facts->needs_its_loads = !products_check(sketch, has_unsafe_math);
+    if (device->quirks & QUIRK_VECTOR_MATH_DIFFERS) vector_math_check(sketch, mentions->uses_doubles);
+    facts->spares_vectoriser =
+        device->quirks & QUIRK_FRAGILE_VECTORISER && calls_library(sketch->kernel->body);
+    bool has_sums = device->quirks & QUIRK_REORDERS_SUMS && sums_check(sketch);
     return has_sums ? find_sum_width(facts, sketch) : grtSuccess;
 }

@@ -93,7 +93,7 @@ static grtError_t study_kernel(struct study *study) {
     if (sketch->reason[0] || sketch->out_of_memory) return grtSuccess;
     facts->is_vectorised =
         (facts->is_wide || !(kernel->body->effects & EFFECT_LOOP)) && is_vector_safe(kernel->body);
-    if (!study->one_thread && !facts->is_collective && !facts->map.is_wild)
+    if (!study->one_thread && !facts->is_collective && !facts->map.is_wild && !facts->needs_its_loads)
         registers_find(&facts->registers, &facts->map, sketch);
     return write_texts(study);
 }

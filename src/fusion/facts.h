@@ -15,10 +15,12 @@ struct facts {
     /* The rest is for a kernel that can fuse. */
     bool is_collective; /* it has barriers or local memory, so its groups run whole */
     bool has_barrier;
-    bool needs_block;   /* what it does depends on the block size */
-    bool has_shared;    /* it declares __local variables */
-    bool is_wide;       /* its interior runs in lockstep; see widening.h */
-    bool is_vectorised; /* where one thread plays a group; a guess */
+    bool needs_block;       /* what it does depends on the block size */
+    bool has_shared;        /* it declares __local variables */
+    bool is_wide;           /* its interior runs in lockstep; see widening.h */
+    bool is_vectorised;     /* where one thread plays a group; a guess */
+    bool needs_its_loads;   /* to be rounded as before; see products.h */
+    bool spares_vectoriser; /* see merges.h */
     uint32_t sum_width; /* unless 0, only work-items in whole vectors this wide add up in order; see sums.h */
     char *flags;        /* build options */
     uint64_t family;    /* kernels of one family may share a program; 0 goes with any */

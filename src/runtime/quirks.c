@@ -119,8 +119,15 @@ const struct quirk_entry quirk_table[] = {
      .name = "vector-math-differs",
      .platform = intel,
      .device_version = intel_cpu,
-     .why = "rsqrt, and the length of a double vector, round differently once vectorised, so their kernels "
-            "do not fuse"},
+     .why =
+         "rsqrt, mad and the length of a double vector round differently once vectorised, so their kernels "
+         "do not fuse"},
+    {.flag = QUIRK_FRAGILE_VECTORISER,
+     .name = "fragile-vectoriser",
+     .platform = intel,
+     .device_version = intel_cpu,
+     .why = "its vectoriser crashes on some loops beside built-in functions, so fused kernels keep them from "
+            "it"},
 };
 const size_t quirk_table_length = COUNT_OF(quirk_table);
 

@@ -28,6 +28,7 @@ enum quirk {
     QUIRK_NO_BLANKS_IN_FOLDERS = 1 << 20,
     QUIRK_QUEUE_USED_AFTER_RELEASE = 1 << 21,
     QUIRK_SLOW_ARGUMENTS = 1 << 22,
+    QUIRK_FRAGILE_VECTORISER = 1 << 23,
 };
 
 /* One observed fault. It applies where every string that is given is part of the device's own. */

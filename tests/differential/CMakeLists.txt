@@ -19,3 +19,8 @@ configure_file(corpus.cl corpus.cl COPYONLY)
 
 # The analysis does not depend on the driver, and Oclgrind builds fastest.
 graphrt_add_suite(differential_claims INTERNAL GROUPS claims.c SOURCES integers.c DRIVERS oclgrind BACKENDS auto)
+
+# The simulator compiles nothing to machine code, so it has no choices to make.
+graphrt_add_suite(differential_formulas GROUPS formulas.c SOURCES formula.c known_formulas.c
+                  NOT_DRIVERS "^(oclgrind|pocl-[56])" BACKENDS auto NOT_INSTRUMENTED)
+graphrt_add_suite(differential_verdicts INTERNAL NO_DEVICE GROUPS verdicts.c SOURCES formula.c known_formulas.c)

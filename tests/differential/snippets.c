@@ -164,8 +164,7 @@ static const struct snippet reads[] = {
 static const struct snippet formulas[] = {
     WITH_VALUE(ELEMENTWISE, "r = $a * $p;", "float", 4),
     WITH_VALUE(ELEMENTWISE, "r = $a `+~-` $p;", "const float", 4),
-    WITH_VALUE(ELEMENTWISE, "r = `$p * $a + $b~$b - $a * $p~mad($a, $p, $b)~fma($a, $p, $b)~$a / $p`;",
-               "float", 4),
+    WITH_VALUE(ELEMENTWISE, "r = `$p * $a + $b~$b - $a * $p~fma($a, $p, $b)~$a / $p`;", "float", 4),
     WITH_VALUE(ELEMENTWISE, "r = $a * $p; r += $b;", "float", 4),
     WITH_VALUE(ELEMENTWISE,
                "`r = $p.first * $p.second; r += $a~r = $p.first * $p.second + $a~r = $a * $p.first + $b * "

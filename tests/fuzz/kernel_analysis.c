@@ -49,7 +49,8 @@ static void study(const struct unit *unit, const struct declaration *kernel, siz
                                 .parameters = parameters};
     for (size_t is_cpu = 0; is_cpu < 2; is_cpu++) {
         struct facts *facts;
-        EXPECT(facts_create(unit, &function, &(struct device){.is_cpu = is_cpu}, &facts) == grtSuccess);
+        EXPECT(facts_create(unit, &function, &(struct device){.is_cpu = is_cpu, .is_gpu = !is_cpu}, &facts) ==
+               grtSuccess);
         EXPECT(facts->reason[0] || (facts->section && !facts->is_opaque));
         if (!facts->is_opaque) evaluate(facts, &function, noise + is_cpu);
         facts_free(facts);

@@ -98,6 +98,7 @@ static const char items[] =
  * has no bounds checks left, and so vectorises without masks. */
 static const char one_thread_loops[] =
     "#define GRT_VECTORISE _Pragma(\"clang loop vectorize(assume_safety) interleave_count(1)\")\n"
+    "#define GRT_SCALAR _Pragma(\"clang loop vectorize(disable) interleave(disable)\")\n"
     "typedef struct { grt_item first; int length, inner_begin, inner_end, end; } grt_row;\n"
     "GRT_INLINE grt_row grt_row_at(__global const grt_launch *launch, uint at, uint high, int cuts) {\n"
     "    GRT_UNFOLD_ITEM(at, launch)\n"

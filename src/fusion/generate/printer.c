@@ -164,9 +164,13 @@ static void print_unhoisted(struct printer *printer, const struct syntax *declar
     text_add(printer->text, ";\n");
 }
 
+const char *item_loop_hint(const struct printer *printer, bool is_vector_safe, bool calls_after_merge) {
+    if (printer->spares_vectoriser && calls_after_merge) return "GRT_SCALAR ";
+    return is_vector_safe ? "GRT_VECTORISE " : "";
+}
+
 void print_loop_hint(struct printer *printer) {
-    if (printer->keeps_sums)
-        text_add(printer->text, "\n#pragma clang loop vectorize(disable) interleave(disable)\n");
+    if (printer->keeps_sums || printer->spares_vectoriser) text_add(printer->text, "GRT_SCALAR ");
 }
 
 void print_syntax(struct printer *printer, const struct syntax *node) {

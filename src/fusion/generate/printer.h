@@ -10,6 +10,7 @@ struct printer {
     const struct access_map *map;
     struct text *text;
     bool constant_is_global; /* the kernel has __constant parameters, whose memory a chain may write */
+    bool spares_vectoriser;  /* see merges.h */
     bool keeps_sums;         /* the author's loops must not be vectorised */
     bool is_split;           /* variables are where their storage says */
     bool inlines_constants;  /* for an array bound that is printed outside its scope */
@@ -21,6 +22,8 @@ struct printer {
 void print_tokens(struct printer *printer, struct span span);
 void print_syntax(struct printer *printer, const struct syntax *node);
 
+/* Comes before a loop over work-items; see widening.h and merges.h. */
+const char *item_loop_hint(const struct printer *printer, bool is_vector_safe, bool calls_after_merge);
 /* Comes before each loop of the author's. */
 void print_loop_hint(struct printer *printer);
 

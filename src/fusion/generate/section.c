@@ -2,6 +2,7 @@
 
 #include "fusion/generate/printer.h"
 #include "fusion/kernel/lockstep.h"
+#include "fusion/kernel/merges.h"
 #include "fusion/kernel/widening.h"
 
 #include <stdio.h>
@@ -159,7 +160,9 @@ static void print_interior(struct section *section, const char *hint) {
 
 /* One loop serves the edges on both sides of the interior. */
 static void print_rows(struct section *section) {
-    const char *hint = is_vector_safe(section->kernel->body) ? "GRT_VECTORISE " : "";
+    const struct syntax *body = section->kernel->body;
+    bool calls_after_merge = calls_library_after_merge(section->printer.sketch, body, &(bool){false});
+    const char *hint = item_loop_hint(&section->printer, is_vector_safe(body), calls_after_merge);
     print_loads(section, NULL);
     text_printf(section->text,
                 "for (uint grt_at = grt_low; grt_at < grt_high;) {\n"
@@ -243,7 +246,10 @@ static void print_cached(struct section *section) {
     print_slot_parameters(section, true);
     text_add(section->text, ") {\n");
     print_loads(section, "x");
-    text_add(section->text, "grt_item grt_it = grt_place(grt_fresh, x, y, z);\ngrt_it.inside = 1;\n");
+    /* Likewise the ids, which are the same for every node of the chain. */
+    text_add(section->text, "const uint grt_zero = grt_fresh->items >> 31;\n"
+                            "grt_item grt_it = grt_place(grt_fresh, x + grt_zero, y + grt_zero, z + "
+                            "grt_zero);\ngrt_it.inside = 1;\n");
     print_invocation(section, "grt_it", BODY_CACHED);
     text_add(section->text, "}\n");
 }
@@ -266,12 +272,15 @@ static void print_entry(struct section *section) {
 
 void print_section(struct text *text, const struct sketch *sketch, const bool *needed,
                    const struct facts *facts, bool one_thread) {
-    struct section section = {
-        .printer = {.sketch = sketch, .map = &facts->map, .keeps_sums = facts->sum_width != 0, .text = text},
-        .text = text,
-        .facts = facts,
-        .kernel = sketch->kernel,
-        .one_thread = one_thread};
+    struct section section = {.printer = {.sketch = sketch,
+                                          .map = &facts->map,
+                                          .keeps_sums = facts->sum_width != 0,
+                                          .spares_vectoriser = facts->spares_vectoriser,
+                                          .text = text},
+                              .text = text,
+                              .facts = facts,
+                              .kernel = sketch->kernel,
+                              .one_thread = one_thread};
     for (size_t i = 0; i < facts->function->parameter_count; i++)
         section.constant_is_global |= facts->function->parameters[i].kind == PARAMETER_CONSTANT;
     for (size_t i = 0; i < sketch->unit->declarations.count; i++) {

@@ -21,13 +21,6 @@ static void note_assignment(struct syntax *node, const struct syntax *target) {
     if (node->variable) node->variable->assignments += target->kind == SYNTAX_VARIABLE ? 1 : 2;
 }
 
-static bool same_tokens(const struct token *tokens, struct span a, struct span b) {
-    if (a.end - a.begin != b.end - b.begin) return false;
-    for (uint32_t i = 0; a.begin + i < a.end; i++)
-        if (tokens[a.begin + i].symbol != tokens[b.begin + i].symbol) return false;
-    return true;
-}
-
 /* As in a loop that adds to a float, rather than one that takes a lock or watches a flag. */
 static bool swaps_computed_value(const struct body_parser *parser, const struct syntax *call) {
     const struct syntax *expected = call->first ? call->first->next : NULL;

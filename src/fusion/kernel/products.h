@@ -1,11 +1,14 @@
-/* A GPU compiler contracts a product into a sum only within a basic block. Whether it first moves a product
- * past a branch, down to its sum, depends on the code around the kernel. */
+/* A product that is written in its sum is contracted by the compiler's front end, whatever surrounds the
+ * kernel. One that reaches a sum in another way is left to a GPU's later passes, whose choice can change
+ * with fusion. */
 #ifndef GRT_FUSION_KERNEL_PRODUCTS_H
 #define GRT_FUSION_KERNEL_PRODUCTS_H
 
 #include "fusion/kernel/syntax.h"
 
-/* Declines a kernel in which a branch lies between a product of floats and the sum that takes it. */
-void products_check(struct sketch *sketch);
+/* Declines a kernel that leaves those passes more than the plainest choice. With unsafe math they may also
+ * reorder sums and products. Returns false if the kernel must leave its elements in memory, because the
+ * choice depends on its loads. */
+bool products_check(struct sketch *sketch, bool has_unsafe_math);
 
 #endif

@@ -4,6 +4,7 @@
 #define GRT_FUSION_KERNEL_SYNTAX_H
 
 #include "fusion/kernel/builtins.h"
+#include "fusion/kernel/flow.h"
 #include "fusion/kernel/types.h"
 
 enum { OBSTACLE_BYTES = 200 };
@@ -99,9 +100,9 @@ struct variable {
     struct variable *outer; /* the one declared before, among those in scope */
 
     struct symbol symbol;
-    uint32_t product, product_end; /* the token of the product that it holds, or 0, and up to which token */
-    bool follows_x;                /* it is computed from the id in x */
-    bool varies;                   /* between the work-items of a group */
+    struct held held;
+    bool follows_x; /* it is computed from the id in x */
+    bool varies;    /* between the work-items of a group */
     enum storage storage;
 };
 
@@ -167,6 +168,13 @@ int outcome_inside(const struct sketch *sketch, const struct syntax *condition);
 static inline bool syntax_is(const struct sketch *sketch, const struct syntax *node, enum syntax_kind kind,
                              const char *text) {
     return node->kind == kind && token_is(&sketch->tokens[node->token], text);
+}
+
+static inline bool same_tokens(const struct token *tokens, struct span a, struct span b) {
+    if (a.end - a.begin != b.end - b.begin) return false;
+    for (uint32_t i = 0; a.begin + i < a.end; i++)
+        if (tokens[a.begin + i].symbol != tokens[b.begin + i].symbol) return false;
+    return true;
 }
 
 static inline struct syntax *last_child(const struct syntax *node) {
