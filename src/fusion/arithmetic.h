@@ -5,7 +5,7 @@
 #include "fusion/facts.h"
 #include "fusion/kernel/mentions.h"
 
-/* Declines a traced kernel whose results might, on this device. Sets facts->sum_width. */
+/* Declines a traced kernel whose results might, on this device. Else notes in the facts what it needs. */
 grtError_t arithmetic_check(struct facts *facts, struct sketch *sketch, const struct mentions *mentions,
                             const struct device *device);
 

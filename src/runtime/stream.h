@@ -45,8 +45,7 @@ struct stream {
     cl_command_queue unordered_queue;       /* an imported one; `queue` is then kept in step with it */
     atomic_bool exposed;                    /* the program may enqueue on `queue` itself */
     struct capture_member *_Atomic capture; /* for the capture layer; NULL unless capturing */
-    /* Also that layer's. The thread whose own stream this is calls it as it ends, and must not call OpenCL.
-     */
+    /* Also that layer's. Called as a per-thread stream's thread ends, so it must not call OpenCL. */
     void (*_Atomic on_thread_end)(struct stream *stream);
 
     /* Private. Held from stream_begin to stream_end: */

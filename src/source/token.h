@@ -84,6 +84,11 @@ static inline bool token_is_identifier(const struct token *token) {
     return token->kind == TOKEN_NAME && token->keyword == KEYWORD_NONE;
 }
 
+/* A floating-point literal. */
+static inline bool token_is_real(const struct token *token) {
+    return token->kind == TOKEN_NUMBER && strpbrk(token->text, strpbrk(token->text, "xX") ? "pP" : ".eE");
+}
+
 /* struct, union or enum. */
 static inline bool token_is_tagged(const struct token *token) {
     return token->keyword == KEYWORD_STRUCT || token->keyword == KEYWORD_UNION ||

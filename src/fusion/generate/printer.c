@@ -1,6 +1,7 @@
 #include "fusion/generate/printer.h"
 
 #include "fusion/kernel/lockstep.h"
+#include "fusion/kernel/merges.h"
 #include "source/keywords.h"
 
 #include <stdio.h>
@@ -164,9 +165,12 @@ static void print_unhoisted(struct printer *printer, const struct syntax *declar
     text_add(printer->text, ";\n");
 }
 
-const char *item_loop_hint(const struct printer *printer, bool is_vector_safe, bool calls_after_merge) {
-    if (printer->spares_vectoriser && calls_after_merge) return "GRT_SCALAR ";
-    return is_vector_safe ? "GRT_VECTORISE " : "";
+bool must_stay_scalar(const struct printer *printer, const struct syntax *node, bool *have_met) {
+    return printer->spares_vectoriser && calls_library_after_merge(printer->sketch, node, have_met);
+}
+
+const char *item_loop_hint(bool is_vector_safe, bool stays_scalar) {
+    return stays_scalar ? "GRT_SCALAR " : is_vector_safe ? "GRT_VECTORISE " : "";
 }
 
 void print_loop_hint(struct printer *printer) {

@@ -22,8 +22,10 @@ struct printer {
 void print_tokens(struct printer *printer, struct span span);
 void print_syntax(struct printer *printer, const struct syntax *node);
 
-/* Comes before a loop over work-items; see widening.h and merges.h. */
-const char *item_loop_hint(const struct printer *printer, bool is_vector_safe, bool calls_after_merge);
+/* Whether vectorising `node` would crash the driver. merges.h explains `have_met`. */
+bool must_stay_scalar(const struct printer *printer, const struct syntax *node, bool *have_met);
+/* Comes before a loop over work-items. */
+const char *item_loop_hint(bool is_vector_safe, bool stays_scalar);
 /* Comes before each loop of the author's. */
 void print_loop_hint(struct printer *printer);
 

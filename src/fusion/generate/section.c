@@ -2,7 +2,6 @@
 
 #include "fusion/generate/printer.h"
 #include "fusion/kernel/lockstep.h"
-#include "fusion/kernel/merges.h"
 #include "fusion/kernel/widening.h"
 
 #include <stdio.h>
@@ -161,8 +160,8 @@ static void print_interior(struct section *section, const char *hint) {
 /* One loop serves the edges on both sides of the interior. */
 static void print_rows(struct section *section) {
     const struct syntax *body = section->kernel->body;
-    bool calls_after_merge = calls_library_after_merge(section->printer.sketch, body, &(bool){false});
-    const char *hint = item_loop_hint(&section->printer, is_vector_safe(body), calls_after_merge);
+    bool stays_scalar = must_stay_scalar(&section->printer, body, &(bool){false});
+    const char *hint = item_loop_hint(is_vector_safe(body), stays_scalar);
     print_loads(section, NULL);
     text_printf(section->text,
                 "for (uint grt_at = grt_low; grt_at < grt_high;) {\n"
@@ -246,7 +245,7 @@ static void print_cached(struct section *section) {
     print_slot_parameters(section, true);
     text_add(section->text, ") {\n");
     print_loads(section, "x");
-    /* Likewise the ids, which are the same for every node of the chain. */
+    /* As GRT_AFRESH does for the arguments: the ids are the same for every node of the chain. */
     text_add(section->text, "const uint grt_zero = grt_fresh->items >> 31;\n"
                             "grt_item grt_it = grt_place(grt_fresh, x + grt_zero, y + grt_zero, z + "
                             "grt_zero);\ngrt_it.inside = 1;\n");

@@ -3,7 +3,6 @@
 #include "fusion/generate/printer.h"
 
 #include "fusion/kernel/lockstep.h"
-#include "fusion/kernel/merges.h"
 #include "fusion/kernel/widening.h"
 
 #include <stdio.h>
@@ -13,7 +12,7 @@ struct splitter {
     struct text *group; /* what runs once; the printer's text, unless a stretch is open */
     struct text stretch;
     bool is_open, is_vector_safe, has_exit, is_narrowed;
-    bool has_merge, calls_after_merge;
+    bool has_merge, stays_scalar;
     bool items_leave; /* some may return before the last barrier */
     unsigned labels;
     char exit[64];
@@ -36,8 +35,8 @@ static void print_defined(struct splitter *splitter, const struct variable *vari
 }
 
 static void recompute(struct splitter *splitter, const struct variable *variable) {
-    splitter->calls_after_merge |=
-        calls_library_after_merge(splitter->printer->sketch, variable->initializer, &splitter->has_merge);
+    splitter->stays_scalar |=
+        must_stay_scalar(splitter->printer, variable->initializer, &splitter->has_merge);
     print_defined(splitter, variable, NULL, unique_name(variable).text, variable->initializer);
 }
 
@@ -45,7 +44,7 @@ static void recompute(struct splitter *splitter, const struct variable *variable
 static void for_each_item(struct splitter *splitter, const struct syntax *node) {
     if (!splitter->is_open) {
         splitter->is_open = splitter->is_vector_safe = true;
-        splitter->has_merge = splitter->calls_after_merge = false;
+        splitter->has_merge = splitter->stays_scalar = false;
         splitter->printer->text = &splitter->stretch;
         snprintf(splitter->exit, sizeof splitter->exit, "%sgoto grt_next%u;",
                  splitter->items_leave ? "grt_gone[grt_i] = 1; " : "", ++splitter->labels);
@@ -55,8 +54,7 @@ static void for_each_item(struct splitter *splitter, const struct syntax *node) 
     }
     if (!node) return;
     splitter->is_vector_safe &= is_vector_safe(node);
-    splitter->calls_after_merge |=
-        calls_library_after_merge(splitter->printer->sketch, node, &splitter->has_merge);
+    splitter->stays_scalar |= must_stay_scalar(splitter->printer, node, &splitter->has_merge);
     splitter->has_exit |= node->kind != SYNTAX_RETURN && node->effects & EFFECT_RETURN;
 }
 
@@ -66,7 +64,7 @@ static void for_the_group(struct splitter *splitter) {
     struct text *text = splitter->printer->text = splitter->group;
     splitter->printer->exit = NULL;
     text_printf(text, "GRT_ROWS\n%sGRT_ITEMS(%s) {\nGRT_MEMBER\n%s{\n%s}\n",
-                item_loop_hint(splitter->printer, splitter->is_vector_safe, splitter->calls_after_merge),
+                item_loop_hint(splitter->is_vector_safe, splitter->stays_scalar),
                 splitter->is_narrowed ? "grt_limit" : "grt_group.span_x",
                 splitter->items_leave ? "if (!grt_gone[grt_i]) " : "", text_view(&splitter->stretch));
     if (splitter->has_exit) text_printf(text, "grt_next%u:;\n", splitter->labels);
@@ -291,10 +289,7 @@ static void split_loop(struct splitter *splitter, const struct syntax *node) {
 }
 
 static bool keeps_only_the_first(const struct sketch *sketch, const struct syntax *node) {
-    if (node->kind != SYNTAX_IF || node->role != ROLE_EACH || node->first->next->next) return false;
-    const struct syntax *branch = node->first->next;
-    if (branch->kind == SYNTAX_BLOCK) branch = branch->first;
-    return branch && branch->kind == SYNTAX_RETURN && !branch->first &&
+    return is_early_return(node) && node->role == ROLE_EACH &&
            (compares_local_x(sketch, node->first, "!=") || compares_local_x(sketch, node->first, ">"));
 }
 

@@ -46,9 +46,7 @@ static bool is_power_of_two(const char *literal) {
 }
 
 struct flow flow_of_literal(const struct token *token) {
-    bool is_hexadecimal = strpbrk(token->text, "xX");
-    bool is_real = token->kind == TOKEN_NUMBER && strpbrk(token->text, is_hexadecimal ? ".pP" : ".eE");
-    return (struct flow){.number = is_real ? NUMBER_REAL : NUMBER_INTEGER,
+    return (struct flow){.number = token_is_real(token) ? NUMBER_REAL : NUMBER_INTEGER,
                          .is_constant = true,
                          .is_power_of_two = is_power_of_two(token->text)};
 }

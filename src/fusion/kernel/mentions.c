@@ -45,10 +45,7 @@ static void need(struct mentions *mentions, struct sketch *sketch, const struct 
 /* OpenCL C 1.2 reads a 1.1 kernel alike, except where doubles, which 1.1 lacks unless asked, come in. */
 static bool differs_by_version(const struct token *token) {
     const char *text = token->text;
-    if (token->kind == TOKEN_NUMBER) {
-        bool is_hex = strpbrk(text, "xX");
-        return strpbrk(text, is_hex ? "pP" : ".eE") && !strchr("fF", text[strlen(text) - 1]);
-    }
+    if (token->kind == TOKEN_NUMBER) return token_is_real(token) && !strchr("fF", text[strlen(text) - 1]);
     return strstr(text, "double") || strstr(text, "VERSION") || strncmp(text, "DBL_", 4) == 0 ||
            strcmp(text, "HUGE_VAL") == 0 || (strncmp(text, "M_", 2) == 0 && !strstr(text, "_F"));
 }

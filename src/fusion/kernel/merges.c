@@ -10,16 +10,9 @@ bool calls_library(const struct syntax *node) {
     return syntax_any(node, is_library_call, NULL);
 }
 
-static bool only_returns(const struct syntax *branch) {
-    const struct syntax *arm = branch->first->next;
-    if (arm->next) return false;
-    if (arm->kind == SYNTAX_BLOCK) arm = arm->first;
-    return arm && arm->kind == SYNTAX_RETURN && !arm->first;
-}
-
 static bool ends_in_merge(const struct sketch *sketch, const struct syntax *node) {
-    return syntax_is(sketch, node, SYNTAX_BINARY, "&&") || syntax_is(sketch, node, SYNTAX_BINARY, "||") ||
-           node->kind == SYNTAX_CHOICE || (node->kind == SYNTAX_IF && !only_returns(node));
+    return is_short_circuit(sketch, node) || node->kind == SYNTAX_CHOICE ||
+           (node->kind == SYNTAX_IF && !is_early_return(node));
 }
 
 /* Its paths lead to the arms, and carry no value there. */

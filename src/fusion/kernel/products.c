@@ -2,7 +2,6 @@
 
 #include "fusion/kernel/lockstep.h"
 #include "fusion/kernel/roundings.h"
-#include "source/keywords.h"
 
 enum { MAX_STEPS = 1 << 22 };
 
@@ -272,7 +271,7 @@ static struct flow follow(struct walk *walk, struct syntax *node) {
         hold(walk, node->variable, flow);
         return flow;
     case SYNTAX_BINARY:
-        if (is_one_of(walk->state.sketch->tokens[node->token].text, "&& ||")) return branch(walk, node);
+        if (is_short_circuit(walk->state.sketch, node)) return branch(walk, node);
         flow = follow(walk, node->first);
         return roundings_operate(&walk->state, node, flow, follow(walk, node->first->next));
     case SYNTAX_CHOICE:

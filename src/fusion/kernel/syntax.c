@@ -164,9 +164,7 @@ bool syntax_any(const struct syntax *node, bool (*test)(const struct syntax *nod
 int outcome_inside(const struct sketch *sketch, const struct syntax *condition) {
     if (condition->inside) return condition->inside > 0 ? 1 : -1;
     if (syntax_is(sketch, condition, SYNTAX_UNARY, "!")) return -outcome_inside(sketch, condition->first);
-    if (!syntax_is(sketch, condition, SYNTAX_BINARY, "&&") &&
-        !syntax_is(sketch, condition, SYNTAX_BINARY, "||"))
-        return 0;
+    if (!is_short_circuit(sketch, condition)) return 0;
     int left = outcome_inside(sketch, condition->first);
     return left == outcome_inside(sketch, condition->first->next) ? left : 0;
 }

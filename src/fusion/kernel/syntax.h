@@ -198,6 +198,18 @@ static inline bool is_private(const struct variable *variable) {
     return !is_object_in(variable, SPACE_LOCAL) && !is_object_in(variable, SPACE_CONSTANT);
 }
 
+static inline bool is_short_circuit(const struct sketch *sketch, const struct syntax *node) {
+    return syntax_is(sketch, node, SYNTAX_BINARY, "&&") || syntax_is(sketch, node, SYNTAX_BINARY, "||");
+}
+
+/* `if (...) return;`, without an `else`. */
+static inline bool is_early_return(const struct syntax *node) {
+    if (node->kind != SYNTAX_IF || node->first->next->next) return false;
+    const struct syntax *arm = node->first->next;
+    if (arm->kind == SYNTAX_BLOCK) arm = arm->first;
+    return arm && arm->kind == SYNTAX_RETURN && !arm->first;
+}
+
 static inline bool is_loop(const struct syntax *node) {
     return node->kind == SYNTAX_FOR || node->kind == SYNTAX_WHILE || node->kind == SYNTAX_DO;
 }

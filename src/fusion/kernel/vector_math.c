@@ -11,6 +11,7 @@ static bool is_library_product(const struct syntax *node, const void *context) {
                                       "dot cross smoothstep radians degrees native_divide half_divide");
 }
 
+/* In a kernel that makes one somewhere. */
 static bool may_be_library_product(const struct sketch *sketch, const struct syntax *node, unsigned depth) {
     if (node->kind == SYNTAX_VARIABLE) {
         const struct variable *variable = node->variable;
@@ -18,8 +19,7 @@ static bool may_be_library_product(const struct sketch *sketch, const struct syn
             return may_be_library_product(sketch, variable->initializer, depth - 1);
         bool is_argument = variable->is_parameter && !variable->assignments &&
                            variable->name > sketch->kernel->declaration->name;
-        return !is_argument && !is_pointer(variable) &&
-               syntax_any(sketch->kernel->body, is_library_product, sketch);
+        return !is_argument && !is_pointer(variable);
     }
     if (node->kind == SYNTAX_CALL)
         return node->callee ? syntax_any(node, is_library_product, sketch) : is_library_product(node, sketch);
@@ -40,12 +40,13 @@ static bool subtracts_library_product(const struct sketch *sketch, const struct 
 }
 
 void vector_math_check(struct sketch *sketch, bool uses_doubles) {
+    bool has_library_product = syntax_any(sketch->kernel->body, is_library_product, sketch);
     for (const struct routine *routine = sketch->kernel; routine; routine = routine->next) {
         for (const struct syntax *node = routine->pool; node < routine->pool + routine->pool_used; node++) {
             const char *name = sketch->tokens[node->token].text;
             if (node->builtin && (is_one_of(name, "rsqrt mad") ||
                                   (uses_doubles && is_one_of(name, "length distance normalize")) ||
-                                  subtracts_library_product(sketch, node)))
+                                  (has_library_product && subtracts_library_product(sketch, node))))
                 sketch_decline(sketch, node->token,
                                "calls %s, which this driver rounds differently in vectorised code", name);
         }
