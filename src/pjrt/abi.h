@@ -38,6 +38,7 @@ enum {
 };
 
 enum { PJRT_Buffer_MemoryLayout_Type_Tiled = 0 };
+enum { PJRT_NamedValue_kInt64List = 2 };
 
 struct pjrt_buffer;
 struct pjrt_client;
@@ -72,6 +73,15 @@ struct PJRT_Memory_FunctionTable {
     size_t instance_struct_size;
     void *(*get_user_data)(struct PJRT_Memory *, const void *);
     void (*set_user_data)(struct PJRT_Memory *, const void *, void *, void (*)(void *));
+};
+
+struct PJRT_NamedValue {
+    PJRT_HEAD;
+    const char *name;
+    size_t name_size;
+    int type;
+    const int64_t *int64_array_value;
+    size_t value_size;
 };
 
 struct PJRT_Program {
@@ -129,7 +139,7 @@ typedef void (*pjrt_deleter)(void *);
     X(0, Error_Destroy, struct PJRT_Error *error;) \
     X(1, Error_Message, const struct PJRT_Error *error; const char *message; size_t message_size;) \
     X(2, Error_GetCode, const struct PJRT_Error *error; int code;) \
-    X(4, Plugin_Attributes, const void *attributes; size_t num_attributes;) \
+    X(4, Plugin_Attributes, const struct PJRT_NamedValue *attributes; size_t num_attributes;) \
     X(5, Event_Destroy, struct pjrt_event *event;) \
     X(6, Event_IsReady, struct pjrt_event *event; bool is_ready;) \
     X(7, Event_Error, struct pjrt_event *event;) \

@@ -40,12 +40,6 @@ grtError_t client_device(const struct pjrt_client *client, int id, struct pjrt_d
     return grtSuccess;
 }
 
-PJRT_CALL(Plugin_Attributes) {
-    args->attributes = NULL;
-    args->num_attributes = 0;
-    return grtSuccess;
-}
-
 PJRT_CALL(Client_Create) {
     return client_get(&args->client);
 }

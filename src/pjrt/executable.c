@@ -8,9 +8,25 @@ struct pjrt_compilation {
 };
 
 static _Atomic pjrt_compiler installed_compiler;
+static int64_t readable_version[3];
 
-void grtPjrtSetCompiler(pjrt_compiler compiler) {
+void grtPjrtSetCompiler(pjrt_compiler compiler, const int64_t stablehlo_version[3]) {
+    memcpy(readable_version, stablehlo_version, sizeof readable_version);
     installed_compiler = compiler;
+}
+
+/* Without this, JAX writes a version that is months old, and fails on operations that are newer. */
+PJRT_CALL(Plugin_Attributes) {
+    static const char name[] = "stablehlo_current_version";
+    static const struct PJRT_NamedValue version = {.struct_size = sizeof version,
+                                                   .name = name,
+                                                   .name_size = sizeof name - 1,
+                                                   .type = PJRT_NamedValue_kInt64List,
+                                                   .int64_array_value = readable_version,
+                                                   .value_size = COUNT_OF(readable_version)};
+    args->attributes = &version;
+    args->num_attributes = installed_compiler != NULL;
+    return grtSuccess;
 }
 
 /* clang-format off */

@@ -79,7 +79,8 @@ struct pjrt_compilation;
 typedef void (*pjrt_compiler)(struct pjrt_compilation *compilation, const char *code, size_t code_size,
                               const char *options, size_t options_size);
 
-GRT_API void grtPjrtSetCompiler(pjrt_compiler compiler);
+/* The version is the newest that the compiler reads. Call it before JAX loads the plug-in. */
+GRT_API void grtPjrtSetCompiler(pjrt_compiler compiler, const int64_t stablehlo_version[3]);
 /* Copies all that the description points to. Its functions' modules must stay loaded. */
 GRT_API void grtPjrtAccept(struct pjrt_compilation *compilation, const struct program_description *program);
 GRT_API void grtPjrtRefuse(struct pjrt_compilation *compilation, grtError_t error, const char *reason);

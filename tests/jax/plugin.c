@@ -134,7 +134,7 @@ static void open_plugin(void) {
     add = shared_kernel(source, "add");
     start = shared_kernel(source, "start");
     count = shared_kernel(source, "count");
-    grtPjrtSetCompiler(compile_by_name);
+    grtPjrtSetCompiler(compile_by_name, (int64_t[]){1, 0, 0});
 }
 
 /* ---- Steps that any thread may take. Each gives PJRT's code. ---- */

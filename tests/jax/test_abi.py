@@ -25,7 +25,7 @@ def values(header, expressions, program):
 @pytest.mark.skipif("PJRT_HEADER" not in os.environ, reason="PJRT_HEADER does not name a pjrt_c_api.h")
 def test_layouts_slots_and_values(tmp_path):
     declared = compiler("-E", "-P", source=f'#include "{OURS}"')
-    shared = re.findall(r"(PJRT_\w+_(?:Code|Type)_\w+) =", declared)
+    shared = re.findall(r"(PJRT_\w+_(?:Code_|Type_|k)\w+) =", declared)
     for struct, body in re.findall(r"struct (PJRT_\w+) \{(.*?)\};", declared, re.DOTALL):
         for declaration in body.split(";")[:-1]:
             field = re.search(r"\(\*(\w+)|(\w+)$", declaration.strip())[0].lstrip("(*")

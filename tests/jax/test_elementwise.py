@@ -48,7 +48,7 @@ def test_floats(rng, dtype):
     x, y = corners(rng, dtype)
     unary = [lax.abs, lax.neg, lax.sign, lax.floor, lax.ceil, lax.round, jnp.rint, lax.is_finite, lax.sqrt]
     unary += [lax.rsqrt, lax.cbrt, lax.exp, lax.expm1, lax.log, lax.log1p, lax.logistic, lax.tanh, lax.sin]
-    unary += [lax.cos, lax.tan, lax.erf]
+    unary += [lax.cos, lax.tan, lax.erf, lax.exp2, jnp.log2]
     binary = [lax.add, lax.sub, lax.mul, lax.div, lax.rem, lax.max, lax.min, lax.pow, lax.atan2]
     cases = each(unary, x) | each(binary + COMPARISONS, x, y)
     cases["clamp"] = (lambda x, y: lax.clamp(np.array(-1, dtype), x, jnp.abs(y)), x, y)

@@ -12,7 +12,7 @@ __all__ = ["Compiled", "initialize", "upload"]
 
 PLATFORM = "graphrt"
 # The plug-in declares PJRT's structs itself, and the lowering uses bindings that promise no stability.
-OLDEST_JAXLIB, FIRST_UNTESTED_JAXLIB = (0, 10, 0), (0, 11)
+OLDEST_JAXLIB, FIRST_UNTESTED_JAXLIB = (0, 10, 0), (0, 13)
 
 
 def _check_version(version: str) -> None:

@@ -20,6 +20,10 @@ Value: TypeAlias = Any
 dialect: Any = stablehlo
 
 
+def version() -> list[int]:
+    return [int(part) for part in dialect.get_current_version().split(".")]
+
+
 @contextmanager
 def read(artifact: bytes) -> Iterator[Operation]:
     """The module's operation, which lasts until the block ends."""

@@ -12,7 +12,7 @@ import numpy as np
 from jaxlib import xla_client
 
 from .._library import FOLDER, Error
-from . import device
+from . import device, hlo
 from .arrays import Buffer, Unsupported
 from .graph import nodes_of
 from .lowering import lower
@@ -151,4 +151,4 @@ def _compile(compilation: int, code: int, code_size: int, options: int, options_
 
 
 _compiler = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_void_p, c_size_t)(_compile)
-library.grtPjrtSetCompiler(_compiler)
+library.grtPjrtSetCompiler(_compiler, _array(c_int64, hlo.version()))
