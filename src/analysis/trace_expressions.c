@@ -107,11 +107,16 @@ static struct abstract_value trace_address(struct tracer *tracer, const struct i
                     ir_scalar(IR_LONG), 1);
 }
 
+/* Of the variants, atomics are not, nor those with another alignment. One that may alias is. */
+static bool is_ordinary(const struct ir_type *type) {
+    return !type->plain || (type->id && type->alignment == type->plain->alignment);
+}
+
 /* Whether the access can be sent elsewhere by printing another address for it. */
 static void note_directness(struct tracer *tracer, const struct ir_node *place, struct provenance from) {
     struct access_map *map = tracer->map;
     const struct ir_node *whole = ir_whole(place);
-    const struct ir_type *type = whole->type;
+    const struct ir_type *type = ir_plain(whole->type);
     if (!from.pointers) return;
     const struct ir_type **element = &map->elements[__builtin_ctzll(from.pointers)];
     bool is_direct = !(from.pointers & (from.pointers - 1)) && !from.is_private && !from.is_wild &&
@@ -119,7 +124,7 @@ static void note_directness(struct tracer *tracer, const struct ir_node *place, 
                      !tracer->analysis->table_pointer &&
                      tracer->frame->function == tracer->analysis->program->kernel && !ir_is_volatile(place) &&
                      !(effects_of(tracer->analysis, whole) & EFFECTS_OF_WRITING) && ir_is_arithmetic(type) &&
-                     !type->plain && ir_lane(type) != ir_scalar(IR_HALF) && type != &ir_bool &&
+                     is_ordinary(whole->type) && ir_lane(type) != ir_scalar(IR_HALF) && type != &ir_bool &&
                      (!*element || *element == type);
     if (is_direct) *element = type;
     if (is_direct) note_of(tracer, whole)->site = (uint8_t)map->site_count;

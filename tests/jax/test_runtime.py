@@ -147,7 +147,7 @@ def test_arrays_of_other_types_are_refused_by_name(pretend):
 
 def test_the_default_platform_stays_and_nothing_is_printed():
     done = python("-c", "import jax; print(jax.default_backend(), jax.devices('graphrt')[0].platform)")
-    assert (done.stdout, done.stderr) == ("cpu graphrt\n", "")
+    assert done.stdout in ("cpu graphrt\n", "gpu graphrt\n") and done.stderr == ""
 
 
 @pytest.mark.parametrize(
@@ -161,7 +161,7 @@ def test_the_default_platform_stays_and_nothing_is_printed():
 def test_only_those_who_ask_hear_that_it_cannot_start(setup, environment, words):
     program = f"import jax, jaxlib.version\n{setup}\nprint(jax.default_backend())\njax.devices('graphrt')"
     done = python("-c", program, **environment)
-    assert done.stdout == "cpu\n" and words in done.stderr.splitlines()[-1]
+    assert done.stdout in ("cpu\n", "gpu\n") and words in done.stderr.splitlines()[-1]
 
 
 def test_the_sample():

@@ -42,7 +42,9 @@ static bool emit_access(struct emitter *emitter, const struct ir_node *place) {
     const struct site *site = number ? &summary->map.sites[--number] : NULL;
     if (!site || !(summary->map.direct >> site->pointer & 1)) return false;
     if (emitter->form == FORM_TILED) {
-        EMIT(emitter, "(*" PREFIX "at%zu(%s, (", number, place->type->name);
+        EMIT(emitter, "(*" PREFIX "at%zu(", number);
+        ir_print_type(&emitter->printer, place->type);
+        emit(emitter, ", (");
         ir_print_value(&emitter->printer, place->first, false);
         emit(emitter, ")))");
     } else if (emitter->form == FORM_CACHED && *summary->registers.types[site->pointer]) {

@@ -14,10 +14,11 @@ typedef struct __attribute__((packed)) {
     uint count;
 } tight;
 
+/* NVIDIA's INFINITY is not a constant expression. */
 constant struct {
     short key;
     float2 values[2];
-} table[3] = {{1, {(float2)(0.5f, -INFINITY), (float2)(3, 4)}}, {-7}, {9, {(float2)(1e-40f, 6)}}};
+} table[3] = {{1, {(float2)(0.5f, -1.0f / 0), (float2)(3, 4)}}, {-7}, {9, {(float2)(1e-40f, 6)}}};
 
 CALLED record changed(record r, int by) {
     r.steps[by % 3] += by;
