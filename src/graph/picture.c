@@ -29,6 +29,30 @@ static void describe_attributes(struct text *label, const struct node *node) {
     text_printf(label, "\npriority %d%s", priority.priority, cooperative.cooperative ? ", cooperative" : "");
 }
 
+static const char *side_letter(grtArray_t array, struct location first) {
+    if (array) return "A";
+    return location_on_device(first) ? "D" : "H";
+}
+
+/* Scripts look for HIP's words for nodes and directions. In an SVG they become CSS classes. */
+static void add_class(struct text *dot, const struct op *op) {
+    static const char *const words[OP_KIND_COUNT] = {[OP_EMPTY] = "EMPTY",
+                                                     [OP_KERNEL] = "KERNEL",
+                                                     [OP_COPY] = "MEMCPY",
+                                                     [OP_FILL] = "MEMSET",
+                                                     [OP_HOST] = "HOST",
+                                                     [OP_EVENT_RECORD] = "EVENT_RECORD",
+                                                     [OP_EVENT_WAIT] = "EVENT_WAIT",
+                                                     [OP_ALLOC] = "MEM_ALLOC",
+                                                     [OP_FREE] = "MEM_FREE",
+                                                     [OP_CONDITIONAL] = "CONDITIONAL"};
+    text_printf(dot, "class=\"%s", words[op->kind]);
+    if (op->kind == OP_COPY)
+        text_printf(dot, " %sto%s", side_letter(op->copy.given.srcArray, op->copy.from.first),
+                    side_letter(op->copy.given.dstArray, op->copy.to.first));
+    text_add(dot, "\" ");
+}
+
 static void draw_node(struct graph_picture *picture, const struct node *node) {
     dot_describe_op(&picture->label, node->op, picture->flags);
     if (node->suballocation) {
@@ -41,6 +65,7 @@ static void draw_node(struct graph_picture *picture, const struct node *node) {
         text_printf(&picture->label, "\nnode %p", (void *)node->handle);
     add_name(picture, "n", node->handle);
     text_printf(&picture->dot, " [%s ", dot_op_style(node->op->kind));
+    add_class(&picture->dot, node->op);
     dot_add_label(&picture->dot, &picture->label);
     text_add(&picture->dot, "]\n");
 }
@@ -152,7 +177,10 @@ static void draw_nodes(struct graph_picture *picture, const struct graph *top) {
 grtError_t graph_draw(struct graph *graph, const char *path, unsigned flags) {
     struct graph_picture picture = {.flags = flags};
     dot_begin(&picture.dot, "graph");
+    /* As in HIP, each graph is a subgraph. This one is no cluster, so it has no frame. */
+    text_add(&picture.dot, "subgraph outermost {\n");
     draw_nodes(&picture, graph);
+    text_add(&picture.dot, "}\n");
     for (const struct graph *inner = graph; inner; inner = graph_next_inside(graph, inner))
         for (const struct node *node = inner->first; node; node = node->next)
             draw_arrows_from(&picture, node);

@@ -38,7 +38,7 @@ TEST(a_picture_has_each_node_and_edge) {
     add_empty(graph, first);
     assert_grt(grtGraphDestroyNode(gone));
     char *svg = draw(graph, 0);
-    assert_int_equal(count_occurrences(svg, "class=\"node\""), 3);
+    assert_int_equal(count_occurrences(svg, "class=\"node "), 3);
     assert_int_equal(count_occurrences(svg, "class=\"edge\""), 2);
     assert_contains(svg, ">append<");
     assert_contains(svg, "grid 4, block 16");
@@ -64,6 +64,31 @@ TEST(children_and_bodies_are_clusters) {
     free(svg);
 }
 
+TEST(a_picture_has_hips_words_for_nodes_and_directions) {
+    static const char *const once[] = {"MEMCPY HtoD", "MEMCPY DtoA", "MEMCPY AtoH",  "MEMSET",    "EMPTY",
+                                       "HOST",        "EVENT_WAIT",  "EVENT_RECORD", "MEM_ALLOC", "MEM_FREE"};
+    const grtChannelFormatDesc bytes = {.x = 8, .f = grtChannelFormatKindUnsigned};
+    const char *path = scratch_path("words.dot");
+    grtArray_t array;
+    grtGraphNode_t node;
+    char host[4];
+    build_gallery();
+    assert_grt(grtMallocArray(&array, &bytes, sizeof host, 0, 0));
+    const grtMemcpy3DParms copies[] = {
+        {.srcPtr.ptr = new_ints(1), .dstArray = array, .extent = {4, 1, 1}, .kind = grtMemcpyDefault},
+        {.srcArray = array, .dstPtr.ptr = host, .extent = {4, 1, 1}, .kind = grtMemcpyDefault}};
+    for (size_t i = 0; i < LENGTH(copies); i++)
+        assert_grt(grtGraphAddMemcpyNode(&node, graph, NULL, 0, &copies[i]));
+    assert_grt(grtGraphDebugDotPrint(graph, path, grtGraphDebugDotFlagsVerbose));
+    char *dot = read_file(path);
+    for (size_t i = 0; i < LENGTH(once); i++)
+        assert_int_equal(count_occurrences(dot, once[i]), 1);
+    assert_int_equal(count_occurrences(dot, "KERNEL"), 3);
+    assert_int_equal(count_occurrences(dot, "subgraph"), 11);
+    free(dot);
+    assert_grt(grtFreeArray(array));
+}
+
 TEST(an_executables_picture_names_its_kernels) {
     const char *path = scratch_path("exec.dot");
     build_gallery();
@@ -85,4 +110,5 @@ TEST(a_picture_needs_a_file_that_can_be_written) {
 }
 
 TEST_GROUP(pictures, CASE(a_picture_has_each_node_and_edge), CASE(children_and_bodies_are_clusters),
+           CASE(a_picture_has_hips_words_for_nodes_and_directions),
            CASE(an_executables_picture_names_its_kernels), CASE(a_picture_needs_a_file_that_can_be_written));
