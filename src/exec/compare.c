@@ -43,10 +43,10 @@ static grtError_t compare_node(struct comparison *comparison, uint32_t entry, co
     const struct outline *outline = &comparison->exec->outline;
     const struct op *old =
         outline->entries.at[entry].is_child ? NULL : exec_step(comparison->exec, entry)->op;
-    if (!same_dependencies(outline, entry, node))
-        return refuse(comparison, grtGraphExecUpdateErrorTopologyChanged, node, "its dependencies differ");
     if (old ? !node_is(node, old->kind) : node->op != NULL)
         return refuse(comparison, grtGraphExecUpdateErrorNodeTypeChanged, node, "its type differs");
+    if (!same_dependencies(outline, entry, node))
+        return refuse(comparison, grtGraphExecUpdateErrorTopologyChanged, node, "its dependencies differ");
     if (old && !op_equals(old, node->op)) {
         const char *why = update_obstacle(old, node->op);
         if (why)

@@ -67,6 +67,9 @@ TEST(a_refusal_says_why_and_changes_nothing) {
     assert_grt(grtGraphDestroyNode(node_at(other, 2)));
     grtGraphNode_t last = add_empty(other, node_at(other, 1));
     assert_update_refused(exec, other, grtGraphExecUpdateErrorNodeTypeChanged, last);
+    /* As in HIP, the type is reported before the dependencies. */
+    add_edge(other, node_at(other, 0), last);
+    assert_update_refused(exec, other, grtGraphExecUpdateErrorNodeTypeChanged, last);
 
     other = pipeline(p, 3, "append", 4, p + 1);
     assert_update_refused(exec, other, grtGraphExecUpdateErrorParametersChanged, node_at(other, 2));
