@@ -226,7 +226,9 @@ TEST(devices_and_memories_are_described) {
     assert_grt(grtGetDeviceCount(&devices));
     assert_grt(grtGetDeviceProperties(&properties, 0));
     assert_int_equal(call_slot(SLOT_Plugin_Initialize, NULL), 0);
-    assert_int_equal(ASK(Plugin_Attributes, .num_attributes = 1).num_attributes, 0);
+    assert_int_equal(ASK(Plugin_Attributes, .num_attributes = 0).num_attributes, 1);
+    assert_memory_equal(ASK(Plugin_Attributes, .num_attributes = 0).attributes->int64_array_value,
+                        ((int64_t[]){1, 0, 0}), 3 * sizeof(int64_t));
     assert_string_equal(ASK(Client_PlatformName, .client = client).platform_name, "graphrt");
     assert_contains(ASK(Client_PlatformVersion, .client = client).platform_version, "libgraphrt");
     assert_int_equal(ASK(Client_Devices, .client = client).num_devices, devices);
