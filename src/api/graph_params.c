@@ -66,9 +66,15 @@ grtError_t grtGraphMemcpyNodeGetParams(grtGraphNode_t node, grtMemcpy3DParms *pa
     return grtSuccess;
 }
 
+/* HIP's tests expect a fault of the copy to be reported before one of the node. */
 grtError_t grtGraphMemcpyNodeSetParams(grtGraphNode_t node, const grtMemcpy3DParms *params) {
-    API_REQUIRE_POINTER(params);
-    return API(set_params(node, NODE_PARAMS(Memcpy, .memcpy.copyParams = *params)));
+    struct node *found;
+    struct op *op;
+    API_TRY(op_from_copy_params(params, &op));
+    grtError_t error = node_of_type(node, grtGraphNodeTypeMemcpy, &found);
+    if (error == grtSuccess) error = node_set_op(found, op);
+    op_release(op);
+    return API(error);
 }
 
 grtError_t grtGraphMemcpyNodeSetParams1D(grtGraphNode_t node, void *dst, const void *src, size_t bytes,

@@ -124,6 +124,8 @@ TEST(boxes_are_checked) {
     assert_invalid(grtGraphAddMemcpyNode(&node, graph, NULL, 0, NULL), "NULL");
     bad = good, bad.srcPtr.pitch = 2;
     assert_grt_error(grtGraphAddMemcpyNode(&node, graph, NULL, 0, &bad), grtErrorInvalidPitchValue, NULL);
+    assert_grt_error(grtGraphMemcpyNodeSetParams(NULL, &bad), grtErrorInvalidPitchValue, NULL);
+    assert_invalid(grtGraphMemcpyNodeSetParams(NULL, &good), "node");
     bad = good, bad.dstPos.z = 3;
     assert_invalid(grtGraphAddMemcpyNode(&node, graph, NULL, 0, &bad), NULL);
     bad = good, bad.srcPos.x = 6;
