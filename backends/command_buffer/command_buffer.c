@@ -13,6 +13,8 @@ enum {
 struct recorded_piece {
     size_t first, count; /* of the segment's steps */
     struct recording *recordings[RECORDINGS_OF_A_PIECE];
+    uintptr_t digest; /* of its operations at the last launch */
+    bool has_changed; /* just before that launch */
 };
 
 struct program {
@@ -70,8 +72,20 @@ static grtError_t prepare(const struct segment *segment, struct program **progra
     return error;
 }
 
+/* A piece that is updated before every launch would pay for recordings that serve once. */
+static bool keeps_changing(struct recorded_piece *piece, const struct segment *steps) {
+    uintptr_t digest = 0;
+    for (size_t i = 0; i < steps->count; i++)
+        digest = digest * 31 + (uintptr_t)steps->plan->steps[steps->order[i]].op;
+    bool had_changed = piece->has_changed;
+    piece->has_changed = piece->digest && digest != piece->digest;
+    piece->digest = digest;
+    return had_changed && piece->has_changed;
+}
+
 static bool enqueue_piece(struct recorded_piece *piece, const struct segment *steps, struct target target) {
     if (!piece->recordings[0] || !recording_is_worth_keeping(piece->recordings[0], steps)) clear_piece(piece);
+    if (keeps_changing(piece, steps)) return false;
     for (size_t i = 0; i < RECORDINGS_OF_A_PIECE; i++) {
         struct recording **recording = &piece->recordings[i];
         if (!*recording && recording_create(steps, target, recording) != grtSuccess) return false;

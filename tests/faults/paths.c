@@ -119,6 +119,23 @@ TEST(an_update_records_only_a_piece_again) {
     check_and_destroy(&chain, 5 * NODES + 4);
 }
 
+TEST(a_piece_that_keeps_changing_is_recorded_once_it_rests) {
+    enum { NODES = 12, UPDATES = 6 };
+    if (!backend_is("native")) skip_because("only the native back end records");
+    set_environment("GRAPHRT_FUSION", "off");
+    struct chain chain = make_chain(NODES, 0);
+    run_exec(chain.exec);
+    spy_reset_counts();
+    for (int i = 0; i < UPDATES; i++) {
+        set_amount(&chain, chain.last, i % 2 ? 1 : 3);
+        run_exec(chain.exec);
+    }
+    assert_int_equal(spy_calls(KERNEL_RECORDS), NODES);
+    run_exec(chain.exec);
+    assert_int_equal(spy_calls(KERNEL_RECORDS), 2 * NODES);
+    check_and_destroy(&chain, (UPDATES + 2) * NODES + UPDATES);
+}
+
 TEST(an_update_of_a_fused_node_compiles_nothing) {
     enum { NODES = 12 };
     set_environment("GRAPHRT_FUSION", "on");
@@ -185,5 +202,7 @@ TEST_GROUP(paths,
                                      restore_environment),
            cmocka_unit_test_teardown(a_batch_is_one_dispatch, restore_environment),
            cmocka_unit_test_teardown(an_update_records_only_a_piece_again, restore_environment),
+           cmocka_unit_test_teardown(a_piece_that_keeps_changing_is_recorded_once_it_rests,
+                                     restore_environment),
            cmocka_unit_test_teardown(an_update_of_a_fused_node_compiles_nothing, restore_environment),
            cmocka_unit_test_teardown(launches_and_updates_neither_compile_nor_wait, restore_environment));
