@@ -13,9 +13,10 @@ from dataclasses import dataclass
 from .arrays import Buffer, Storage
 from .program import Conditional, Launch, Program, Step, walk
 
-# Smaller temporaries are not reused, since that orders steps which could run side by side. Nor does a smaller
-# output hold earlier values, since each node that uses it must be updated at each call.
+# Smaller temporaries are not reused, since that orders steps which could run side by side.
 _LARGE = 32 << 10
+# A smaller output holds no earlier values, since each node that uses it must be updated at each call.
+_LARGE_OUTPUT = 16 << 20
 # Updating a node in the body of a conditional that is still queued makes the library plan that body again.
 # So a body works on copies of inputs and outputs, unless they have this many bytes.
 _TOO_LARGE_TO_COPY = 1 << 20
@@ -148,7 +149,7 @@ def assign_memory(program: Program) -> None:
             coalescer.merge(launch.reads[0], launch.writes[0])
     for launch, _ in reversed(launches):
         for operand in launch.in_place:
-            if coalescer.merge(operand, launch.writes[0], outputs_too=operand.bytes >= _LARGE):
+            if coalescer.merge(operand, launch.writes[0], outputs_too=operand.bytes >= _LARGE_OUTPUT):
                 break
     coalescer.reuse([launch for launch, _ in launches])
 
