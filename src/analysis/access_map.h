@@ -59,7 +59,8 @@ struct site {
     uint16_t offset, guard; /* terms */
     uint8_t pointer;        /* counts the kernel's pointer parameters */
     bool reads, writes;
-    bool overwrites; /* every work-item of the interior stores all of it */
+    bool is_certain; /* every work-item of the interior comes here */
+    bool overwrites; /* and stores all of it */
     bool is_strided; /* neighbouring work-items lie a fixed distance apart, but not side by side */
     bool is_in_loop;
     uint32_t part_offset, part_size; /* the member that it touches, within `size` */

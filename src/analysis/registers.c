@@ -20,12 +20,43 @@ static bool relies_on_aliasing(const struct access_map *map) {
     return map->reads_anywhere || map->writes_anywhere;
 }
 
-void registers_find(struct registers *registers, const struct access_map *map) {
+static bool reads_come_first(const struct access_map *map) {
+    bool has_stored = false;
+    for (const struct site *site = map->sites; site < map->sites + map->site_count; site++) {
+        if (site->reads && has_stored) return false;
+        has_stored |= site->writes;
+    }
+    return true;
+}
+
+static bool may_fold(const struct ir_node *node) {
+    if (node->op == IR_CALL || ir_calls(node, IR_BUILTIN_PURE)) return true;
+    if (node->op == IR_VARIABLE) return node->variable->constant && !ir_is_integer(node->type);
+    if (node->type && !ir_is_integer(node->type) &&
+        (node->op == IR_LITERAL || node->op == IR_UNARY || node->op == IR_AGGREGATE ||
+         (node->op == IR_CONVERT && !ir_is_pointer(node->type))))
+        return true;
+    /* A literal beside an unknown operand gives an unknown result. */
+    bool takes_literal = node->op == IR_BINARY && node->operation != IR_SEQUENCE;
+    FOR_CHILDREN(child, node) {
+        if (takes_literal && child->op == IR_LITERAL)
+            takes_literal = false;
+        else if (may_fold(child))
+            return true;
+    }
+    return false;
+}
+
+void registers_find(struct registers *registers, const struct access_map *map, const struct ir_node *body) {
     if (relies_on_aliasing(map)) return;
+    registers->has_nothing_to_fold = !may_fold(body);
+    registers->reads_come_first = reads_come_first(map);
     for (const struct site *site = map->sites; site < map->sites + map->site_count; site++) {
         if (!(map->direct >> site->pointer & 1)) continue;
         snprintf(registers->types[site->pointer], sizeof registers->types[0], "%s",
                  map->elements[site->pointer]->name);
+        registers->any = true;
+        registers->has_nothing_to_fold &= ir_is_floating(map->elements[site->pointer]);
         registers->bytes[site->pointer] = (uint8_t)site->size;
         registers->overwritten |= (uint64_t)site->overwrites << site->pointer;
     }

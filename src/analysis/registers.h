@@ -9,8 +9,13 @@ struct registers {
     char types[MAX_POINTERS][12]; /* empty where it could not */
     uint8_t bytes[MAX_POINTERS];
     uint64_t overwritten; /* every work-item of the interior assigns a whole element */
+    bool any;
+    bool reads_come_first; /* nothing is read after the first store */
+    /* It only does arithmetic on floats that are unknown to the compiler. One that contracts only within an
+     * expression then has nothing to fold between two such kernels, not even the sign of a zero or a NaN. */
+    bool has_nothing_to_fold;
 };
 
-void registers_find(struct registers *registers, const struct access_map *map);
+void registers_find(struct registers *registers, const struct access_map *map, const struct ir_node *body);
 
 #endif

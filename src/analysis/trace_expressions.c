@@ -154,7 +154,8 @@ static struct abstract_value trace_memory(struct tracer *tracer, const struct ir
     site.part_size = part->type->size;
     for (; part->op == IR_MEMBER; part = part->first)
         site.part_offset += part->first->type->fields[part->bits].offset;
-    site.overwrites = !reads && place->op == IR_DEREF && tracer->context.is_certain;
+    site.is_certain = tracer->context.is_certain;
+    site.overwrites = !reads && place->op == IR_DEREF && site.is_certain;
     value.sources |= sources | touch(tracer, node, address, site);
     note_directness(tracer, place, address.from);
     enum ir_space space = ir_space_of(place);

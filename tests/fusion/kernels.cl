@@ -22,6 +22,22 @@ __kernel void add(__global float *y, __global const float *x, float a, int n) {
     if (i < n) y[i] += x[i];
 }
 
+/* And to fold these into the next node, which can change the sign of a NaN. */
+__kernel void negate(__global float *y, __global const float *x, float a, int n) {
+    int i = get_global_id(0);
+    if (i < n) y[i] = -y[i];
+}
+
+__kernel void clear(__global float *y, __global const float *x, float a, int n) {
+    int i = get_global_id(0);
+    if (i < n) y[i] = 0.0f;
+}
+
+__kernel void ratio(__global float *y, __global const float *x, float a, int n) {
+    int i = get_global_id(0);
+    if (i < n) y[i] = y[i] / y[i];
+}
+
 __kernel void early_product(__global float *y, __global const float *x, float a, int n) {
     float product = x[min((int)get_global_id(0), n - 1)] * a;
     if (get_global_id(0) < n) y[get_global_id(0)] = product + 0.1f;

@@ -1,4 +1,5 @@
 target_sources(graphrt_objects PRIVATE
+  cached_forms.c
   cpu.c
   entry.c
   gpu.c

@@ -2,7 +2,6 @@
 
 /* Where a pointwise job keeps values in registers, a lane holds GRT_DEPTH work-items. `skip` has a bit for
  * each that lies in the job's box. One that does not repeats one that does, and stores nothing. */
-#define GRT_EACH_HELD _Pragma("unroll") for (uint k = 0; k < GRT_DEPTH; k++)
 #define GRT_ELEMENT(slot, type)                                                                              \
     ((__global type *)grt_pointer(job->slots[slot].pointer, buffers))[                                       \
         xs[k] - job->low[0] + (size_t)(ys[k] - job->low[1]) * job->slots[slot].step_y +                      \
@@ -14,17 +13,6 @@
 #define GRT_STORE_SLOT(slot, type)                                                                           \
     if (job->discards >> slot & 1) dirty##slot = 0;                                                          \
     GRT_EACH_HELD if ((dirty##slot & skip) >> k & 1) GRT_ELEMENT(slot, type) = value##slot[k];
-
-/* Between unrolled records there is no switch to keep the compiler from contracting across nodes. Instead, each
- * node gets its values through an exclusive or with a zero that comes from its record. */
-#define GRT_NEXT_RECORD next += GRT_QUADS, record = (GRT_TABLE const grt_launch *)(records + next);
-#define GRT_HIDE(slot, type)                                                                                 \
-    {                                                                                                        \
-        union { uint words[(sizeof(type) + 3) / 4]; type value; } hidden = {{0}};                            \
-        hidden.value = value##slot[k];                                                                       \
-        _Pragma("unroll") for (uint w = 0; w < (sizeof(type) + 3) / 4; w++) hidden.words[w] ^= record->items >> 31; \
-        value##slot[k] = hidden.value;                                                                       \
-    }
 
 GRT_ENTRY {
     GRT_PROLOGUE;
@@ -88,11 +76,17 @@ GRT_ENTRY {
                     GRT_TABLE const grt_launch *record = (GRT_TABLE const grt_launch *)(records + next);
                     const uint end = GRT_SPREADS ? min(record->items, low + task.slice) : record->items;
                     most = max(most, record->items);
+#if GRT_ONE_THREAD && GRT_SEQUENCES
+                    skip = record->special_form != NO_FORM;
+                    switch (record->special_form) { GRT_SPECIAL_CASES }
+#endif
                     GRT_RUN_RECORD
                     if (is_serial) GRT_SYNC;
                 }
             }
+#if GRT_JOB_QUADS
             GRT_EACH_SLOT(GRT_STORE_SLOT)
+#endif
             low += task.parts * task.slice;
             if (!GRT_SPREADS || low >= most) break;
         }

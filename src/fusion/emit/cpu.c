@@ -10,9 +10,11 @@ const char *item_loop_hint(const struct emitter *emitter, const struct vector_ch
 void emit_cpu_forms(struct emitter *emitter) {
     if (!emitter->summary->is_collective) emit_form(emitter, FORM_PLAIN);
     if (emitter->summary->is_collective || emitter->summary->is_wide) emit_form(emitter, FORM_LOCKSTEP);
+    emit_cached_forms(emitter, "int", "grt_record",
+                      "grt_along(grt_place(grt_fresh, 0, y + grt_zero, z + grt_zero), x + grt_zero, 1)");
 }
 
-/* One loop serves the edges on both sides of the interior. */
+/* One loop serves the edges on both sides. With `grt_skip`, a sequence has run the interior. */
 static void emit_rows(struct emitter *emitter) {
     const struct kernel_summary *summary = emitter->summary;
     struct vector_check check = {0};
@@ -32,6 +34,7 @@ static void emit_rows(struct emitter *emitter) {
         emit_invocation(emitter, FORM_PLAIN, "grt_along(grt_run.first, grt_x, 0)");
         emit(emitter, "if (grt_end == grt_run.end) break;\n");
     }
+    if (summary->registers.any) emit(emitter, "if (!grt_skip) ");
     EMIT(emitter, "%sfor (int grt_x = grt_run.inner_begin; grt_x < grt_run.inner_end; grt_x += %s) ",
          summary->is_wide ? "" : hint, summary->is_wide ? "GRT_BLOCK" : "1");
     if (summary->is_wide)

@@ -72,3 +72,32 @@ GRT_INLINE int grt_resume(grt_item group, int *wait, int point, int instead) {
         for (; (compared)grt_first < grt_bound; grt_first += grt_step) { \
             const int grt_to = grt_from + (grt_length == 1 ? 1 : min(grt_length, (int)(grt_bound - grt_first)));
 #define GRT_END_LAPS } }
+
+/* A sequence is one loop over the interior of several records. What they write waits in registers, and is stored
+ * once, after the last of them. It returns whether the slice also has work-items outside the interior.
+ * `restrict` lets the compiler load the arguments before the loop. */
+#define GRT_CACHED_FORM __attribute__((always_inline)) /* LLVM 15 loses the loop's hint on a static one */
+typedef struct { int is_set; __global void *address; } grt_dirt;
+#define GRT_READ(slot, element) (grt_dirty##slot->is_set ? *grt_value##slot : element)
+#define GRT_KEEP(slot, element) (*(*grt_value##slot = GRT_READ(slot, element), grt_dirty##slot->is_set = 1, \
+    grt_dirty##slot->address = (__global void *)&element, grt_value##slot))
+#define GRT_CLEAN_SLOT(slot, type) type value##slot[1] = {0}; grt_dirt dirty##slot = {0};
+#define GRT_WRITE_BACK(slot, type) if (dirty##slot.is_set) *(__global type *)dirty##slot.address = value##slot[0];
+#define GRT_BEGIN_SEQUENCE(number) GRT_INLINE int grt_sequence##number(__global const uint4 *restrict records, \
+        __global uchar *__local *restrict buffers, uint low, uint high) { \
+    int has_edge = 0; \
+    for (uint at = low; at < high;) { \
+        const grt_row row = grt_row_at((__global const grt_launch *)records, at, high, 0); \
+        at += row.length; \
+        has_edge |= row.inner_end - row.inner_begin != row.length; \
+        _Pragma("clang loop vectorize(assume_safety) interleave_count(4)") \
+        for (int x = row.inner_begin; x < row.inner_end; x++) { \
+            const int xs[1] = {x}, ys[1] = {row.first.y}, zs[1] = {row.first.z}; \
+            uint next = 0; \
+            __global const grt_launch *record = (__global const grt_launch *)records; \
+            GRT_EACH_SLOT(GRT_CLEAN_SLOT)
+#define GRT_END_SEQUENCE GRT_EACH_SLOT(GRT_WRITE_BACK) } } return has_edge; }
+#define GRT_SEQUENCE_CASE(number, length) case number: \
+    if (grt_sequence##number(records + next, buffers, low, end)) break; \
+    next += (length - 1) * GRT_QUADS; \
+    continue;

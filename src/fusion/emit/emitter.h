@@ -54,6 +54,10 @@ void emitter_free(struct emitter *emitter);
 void emit_form(struct emitter *emitter, enum body_form form);
 /* After the macro PREFIX arguments, which loads them from the record grt_fresh. */
 void emit_invocation(struct emitter *emitter, enum body_form form, const char *item);
+/* The cached form and PREFIX run_cached, if the kernel has registers. `record` and `item` are expressions.
+ * The item adds grt_zero to its ids, or the compiler would see that they are the same for each node of a
+ * chain. */
+void emit_cached_forms(struct emitter *emitter, const char *id_type, const char *record, const char *item);
 
 /* cpu.c and gpu.c: each defines the body of PREFIX run, and says which other forms it needs before it. */
 
@@ -63,8 +67,6 @@ void emit_cpu_run(struct emitter *emitter);
 const char *item_loop_hint(const struct emitter *emitter, const struct vector_check *check);
 void emit_gpu_forms(struct emitter *emitter);
 void emit_gpu_run(struct emitter *emitter);
-/* Of the cached form. */
-void emit_slot_parameters(struct emitter *emitter, bool with_types);
 
 /* lockstep.c */
 

@@ -1,5 +1,6 @@
 #include "fusion/emit/entry.h"
 
+#include "fusion/emit/cached_forms.h"
 #include "fusion/emit/emitter.h"
 #include "fusion/emit/tile_forms.h"
 
@@ -44,6 +45,7 @@ static void add_constants(struct text *text, const struct program_shape *shape) 
                   {"BUFFERS", shape->buffers},
                   {"STAGED", shape->staged},
                   {"QUADS", shape->record_bytes / QUAD_BYTES},
+                  {"SEQUENCES", shape->sequence_count},
                   {"JOB_QUADS", shape_job_quads(shape)},
                   {"PATIENCE", shape->one_thread ? CPU_PATIENCE : GPU_PATIENCE}};
     for (size_t i = 0; i < COUNT_OF(macros); i++)
@@ -84,46 +86,6 @@ static void add_lists(struct text *text, const struct program_shape *shape) {
         text_printf(text, "grt_%zurun(record, buffers, low, end, lane, skip, (__local uchar *)arena", i);
         if (shape->kernels[i]->has_shared) text_printf(text, ", shared%zu", i);
         text_add(text, "); break;");
-    }
-    text_add(text, "\n");
-}
-
-static void add_cached_call(struct text *text, const struct program_shape *shape, size_t index,
-                            bool is_unrolled) {
-    const struct cached_form *form = &shape->cached[index];
-    const struct kernel_summary *summary = shape->kernels[form->kernel];
-    unsigned long long slotted = 0;
-    text_add(text, " GRT_EACH_HELD { uint no_dirt = 0; ");
-    for (size_t i = 0; i < summary->map.pointer_count; i++) {
-        if (form->slots[i] != NO_SLOT && is_unrolled)
-            text_printf(text, "GRT_HIDE(%u, %s) ", form->slots[i], shape->slot_types[form->slots[i]]);
-        if (form->slots[i] != NO_SLOT)
-            slotted |= 1ULL << i;
-        else if (summary->registers.types[i][0])
-            text_printf(text, "%s no_value%zu; ", summary->registers.types[i], i);
-    }
-    text_printf(text, "grt_%urun_cached(record, buffers, xs[k], ys[k], zs[k], %lluUL, 1u << k", form->kernel,
-                slotted);
-    for (size_t i = 0; i < summary->map.pointer_count; i++) {
-        if (form->slots[i] != NO_SLOT)
-            text_printf(text, ", &value%u[k], &dirty%u", form->slots[i], form->slots[i]);
-        else if (summary->registers.types[i][0])
-            text_printf(text, ", &no_value%zu, &no_dirt", i);
-    }
-    text_add(text, "); }");
-}
-
-static void add_cached_forms(struct text *text, const struct program_shape *shape) {
-    text_add(text, "#define GRT_SPECIAL_CASES");
-    for (size_t i = 0; i < shape->cached_count; i++) {
-        text_printf(text, " \\\ncase %zu:", i);
-        add_cached_call(text, shape, i, false);
-        text_add(text, " break;");
-    }
-    if (shape->cached_count && shape->unrolled_count) text_printf(text, " \\\ncase %u:", shape->cached_count);
-    for (size_t i = 0; shape->cached_count && i < shape->unrolled_count; i++) {
-        if (i) text_add(text, " \\\nGRT_NEXT_RECORD");
-        add_cached_call(text, shape, shape->unrolled[i], true);
     }
     text_add(text, "\n");
 }

@@ -7,7 +7,7 @@
 
 #define ENTRY_NAME "grt_fused"
 
-enum { MAX_CACHED_FORMS = 32, MAX_UNROLLED = 8, NO_SLOT = 255 };
+enum { MAX_CACHED_FORMS = 32, MAX_SEQUENCES = 8, MAX_SEQUENCE_LENGTH = 8, NO_SLOT = 255 };
 
 /* The entry's parameters. The buffers, if any, follow the last that the shape has. */
 enum {
@@ -29,6 +29,11 @@ struct cached_form {
     uint8_t slots[MAX_POINTERS]; /* for each pointer */
 };
 
+/* Cached forms that follow one another, and run as one piece of code. */
+struct form_sequence {
+    uint8_t length, forms[MAX_SEQUENCE_LENGTH];
+};
+
 /* All that the source depends on. Grids, pointers and values are no part of it. */
 struct program_shape {
     enum pack_kind kind;
@@ -48,12 +53,12 @@ struct program_shape {
     uint32_t record_bytes; /* of every record */
     uint32_t staged;       /* records that a group holds at once */
     uint32_t buffers;      /* 0 where the table holds addresses */
-    uint8_t kernel_count, cached_count, slot_count;
+    uint8_t kernel_count, cached_count, slot_count, sequence_count;
     struct kernel_summary *kernels[MAX_KERNELS];
     struct cached_form *cached;
     const char *slot_types[MAX_SLOTS];
-    /* Cached forms that often follow one another. One more form, numbered cached_count, runs them all. */
-    uint8_t unrolled[MAX_UNROLLED], unrolled_count;
+    /* A CPU's special forms are these. A GPU's are the cached forms, and then at most one of these. */
+    struct form_sequence sequences[MAX_SEQUENCES];
     const struct tiled_region *region; /* for overlapped tiles: their size and forms */
 };
 
@@ -67,7 +72,8 @@ static inline size_t shape_job_quads(const struct program_shape *shape) {
     size_t bytes = offsetof(struct table_job, slots) + shape->slot_count * sizeof(struct table_slot);
     if (shape->region)
         bytes = offsetof(struct table_chain, fields) + shape->slot_count * sizeof(struct table_field);
-    return shape->cached_count || shape->region ? local_aligned(bytes) / QUAD_BYTES : 0;
+    return (shape->cached_count && !shape->one_thread) || shape->region ? local_aligned(bytes) / QUAD_BYTES
+                                                                        : 0;
 }
 
 static inline size_t shape_first_buffer(const struct program_shape *shape) {

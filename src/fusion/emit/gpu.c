@@ -1,15 +1,6 @@
 /* The emitter for GPUs, where work-items are lanes of a real work-group and barriers stay. */
 #include "fusion/emit/emitter.h"
 
-void emit_slot_parameters(struct emitter *emitter, bool with_types) {
-    emit(emitter, with_types ? ", ulong grt_slotted, uint grt_bit" : ", grt_slotted, grt_bit");
-    for (size_t i = 0; i < emitter->summary->map.pointer_count; i++) {
-        const char *type = emitter->summary->registers.types[i];
-        if (*type && with_types) EMIT(emitter, ", %s *grt_value%zu, uint *grt_dirty%zu", type, i, i);
-        if (*type && !with_types) EMIT(emitter, ", grt_value%zu, grt_dirty%zu", i, i);
-    }
-}
-
 /* `at` names the number of the work-item or group, inside a loop over them. */
 static void emit_arguments(struct emitter *emitter, const char *at) {
     EMIT(emitter,
@@ -17,22 +8,9 @@ static void emit_arguments(struct emitter *emitter, const char *at) {
 }
 
 void emit_gpu_forms(struct emitter *emitter) {
-    bool has_registers = false;
-    for (size_t i = 0; i < emitter->summary->map.pointer_count; i++)
-        has_registers |= *emitter->summary->registers.types[i] != '\0';
     emit_form(emitter, FORM_PLAIN);
-    if (!has_registers) return;
-    emit_form(emitter, FORM_CACHED);
-    emit(emitter, "GRT_INLINE void " PREFIX "run_cached(GRT_CONTEXT, uint x, uint y, uint z");
-    emit_slot_parameters(emitter, true);
-    emit(emitter, ") {\n");
-    emit_arguments(emitter, "x");
-    /* As GRT_AFRESH does for the arguments: the ids are the same for every node of the chain. */
-    emit(emitter, "const uint grt_zero = grt_fresh->items >> 31;\n"
-                  "grt_item grt_it = grt_place(grt_fresh, x + grt_zero, y + grt_zero, z + grt_zero);\n"
-                  "grt_it.inside = 1;\n");
-    emit_invocation(emitter, FORM_CACHED, "grt_it");
-    emit(emitter, "}\n");
+    emit_cached_forms(emitter, "uint", "GRT_AFRESH(grt_record, x)",
+                      "grt_place(grt_fresh, x + grt_zero, y + grt_zero, z + grt_zero)");
 }
 
 /* `grt_skip` has a bit for each of the lane's work-items that runs in registers instead. */

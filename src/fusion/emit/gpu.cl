@@ -4,6 +4,8 @@
  * GRT_AFRESH adds a zero that the compiler cannot see through. Otherwise it could lift a product of arguments
  * out of the loop over work-items, away from the sum that it is contracted with in the original. */
 #define GRT_AFRESH(record, at) ((record) + ((at) >> 31))
+#define GRT_CACHED_FORM GRT_INLINE
+typedef uint grt_dirt; /* a bit for each of the lane's work-items that has written the slot */
 #define GRT_READ(slot, element) (grt_slotted >> slot & 1 ? *grt_value##slot : element)
 #define GRT_KEEP(slot, element) (*(*grt_dirty##slot |= grt_bit, grt_value##slot))
 

@@ -94,3 +94,16 @@ GRT_INLINE grt_item grt_group_at(GRT_TABLE const grt_launch *launch, uint at) {
 
 #define GRT_BLOCKS_IN(items) grt_divide(items, grt_record->block_items, grt_record->block_items_inverse)
 #define GRT_GROUPS_BELOW(at) GRT_BLOCKS_IN((at) + grt_record->block_items - 1)
+
+#define GRT_EACH_HELD _Pragma("unroll") for (uint k = 0; k < GRT_DEPTH; k++)
+
+/* Within a sequence there is no switch to keep the compiler from contracting across nodes. Instead, each
+ * node gets its values through an exclusive or with a zero that comes from its record. */
+#define GRT_NEXT_RECORD next += GRT_QUADS, record = (GRT_TABLE const grt_launch *)(records + next);
+#define GRT_HIDE(slot, type)                                                                                 \
+    {                                                                                                        \
+        union { uint words[(sizeof(type) + 3) / 4]; type value; } hidden = {{0}};                            \
+        hidden.value = value##slot[k];                                                                       \
+        _Pragma("unroll") for (uint w = 0; w < (sizeof(type) + 3) / 4; w++) hidden.words[w] ^= record->items >> 31; \
+        value##slot[k] = hidden.value;                                                                       \
+    }

@@ -90,6 +90,15 @@ static void emit_helper(struct emitter *emitter, const struct ir_function *funct
     ir_print_statement(&emitter->printer, function->body);
 }
 
+static void emit_slot_parameters(struct emitter *emitter, bool with_types) {
+    emit(emitter, with_types ? ", ulong grt_slotted, uint grt_bit" : ", grt_slotted, grt_bit");
+    for (size_t i = 0; i < emitter->summary->map.pointer_count; i++) {
+        const char *type = emitter->summary->registers.types[i];
+        if (*type && with_types) EMIT(emitter, ", %s *grt_value%zu, grt_dirt *grt_dirty%zu", type, i, i);
+        if (*type && !with_types) EMIT(emitter, ", grt_value%zu, grt_dirty%zu", i, i);
+    }
+}
+
 void emit_form(struct emitter *emitter, enum body_form form) {
     const struct ir_function *kernel = emitter->analysis->program->kernel;
     emitter->form = form;
@@ -115,6 +124,22 @@ void emit_invocation(struct emitter *emitter, enum body_form form, const char *i
          emitter->summary->has_shared ? ", grt_shared" : "");
     if (form == FORM_CACHED) emit_slot_parameters(emitter, false);
     emit(emitter, " " PREFIX "argument_list);\n");
+}
+
+void emit_cached_forms(struct emitter *emitter, const char *id_type, const char *record, const char *item) {
+    if (!emitter->summary->registers.any) return;
+    emit_form(emitter, FORM_CACHED);
+    EMIT(emitter, "GRT_CACHED_FORM void " PREFIX "run_cached(GRT_CONTEXT, %s x, %s y, %s z", id_type, id_type,
+         id_type);
+    emit_slot_parameters(emitter, true);
+    EMIT(emitter,
+         ") {\nGRT_TABLE const grt_launch *grt_fresh = %s;\n" PREFIX "arguments\n"
+         "const %s grt_zero = grt_fresh->items >> 31;\n"
+         "grt_item grt_it = %s;\n"
+         "grt_it.inside = 1;\n",
+         record, id_type, item);
+    emit_invocation(emitter, FORM_CACHED, "grt_it");
+    emit(emitter, "}\n");
 }
 
 static void emit_argument_macros(struct emitter *emitter) {

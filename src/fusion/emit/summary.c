@@ -89,6 +89,20 @@ static void check_groups(struct kernel_study *study) {
         !check.is_unsafe && (study->summary->is_wide || !(effects_of(analysis, body) & EFFECT_LOOP));
 }
 
+/* On a CPU, kernels with registers share a loop, which one that is not vectorised would slow down. */
+static bool gains_from_registers(struct kernel_study *study) {
+    const struct kernel_summary *summary = study->summary;
+    if (summary->is_collective || summary->needs_its_loads) return false;
+    if (!study->one_thread) return true;
+    for (const struct site *site = summary->map.sites; site < summary->map.sites + summary->map.site_count;
+         site++)
+        if (site->writes && !site->is_certain) return false;
+    struct vector_check check = {0};
+    vector_check_add(&check, &study->analysis, study->program.kernel->body);
+    return summary->is_vectorised && !summary->is_wide && !summary->needs_block && !summary->has_sums &&
+           !check.has_slow_call && !check.irregular_loads && !study->emitter.spares_vectoriser;
+}
+
 /* Warnings would only be noise, and the driver may print them. Libraries name an old version of the language,
  * which would keep their kernels apart from the program's own. */
 static grtError_t choose_flags(struct kernel_study *study) {
@@ -140,8 +154,7 @@ static void study_kernel(void *context) {
     check_groups(study);
     study->error = choose_flags(study);
     if (analysis->reason[0] || study->error != grtSuccess) return;
-    if (!study->one_thread && !summary->is_collective && !summary->needs_its_loads)
-        registers_find(&summary->registers, &summary->map);
+    if (gains_from_registers(study)) registers_find(&summary->registers, &summary->map, kernel->body);
     study->error = emit_sections(&study->emitter, summary, study->one_thread);
     if (summary->section_bytes > MAX_SECTION_BYTES) DECLINE(analysis, kernel, "has too much source");
     if (study->error == grtSuccess) summary->digest = XXH3_64bits(summary->section, summary->section_bytes);

@@ -12,6 +12,7 @@ enum {
     MAX_SLOTS = 16,
     MAX_TILE_SLOTS = 8,
     BUFFER_INDEX_SHIFT = 56, /* where buffers are arguments, a pointer is an index from 1 and an offset */
+    IN_SEQUENCE = 254,       /* on a CPU: an earlier record's special form runs this one's interior */
     NO_FORM = 255,
 };
 

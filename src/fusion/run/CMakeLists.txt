@@ -8,6 +8,7 @@ target_sources(graphrt_objects PRIVATE
   persistent.c
   programs.c
   records.c
+  sequences.c
   shape.c
   skewed.c
   slots.c

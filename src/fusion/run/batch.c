@@ -5,8 +5,7 @@
 enum {
     PARTS_PER_UNIT = 32,
     CACHED_ITEMS = 2048, /* whose elements stay in a CPU's first cache through a pointwise job */
-    LEAST_UNROLLED_JOB = 2 * MAX_UNROLLED,
-    UNROLLED_SOURCE_BYTES = 16 << 10,
+    REPEATED_SOURCE_BYTES = 16 << 10,
     DEEP_LANE = 4,
     DEEP_SLOTS = 6,
     DEEP_SOURCE_BYTES = 64 << 10,
@@ -30,37 +29,8 @@ static void choose_group(struct dispatch *dispatch, const struct resources *reso
     if (!shape->has_spread) shape_spend_registers(dispatch);
 }
 
-/* A long chain usually repeats a few kernels. Running several records in a row saves finding each one's form,
- * and lets their loads overlap. */
-static void choose_unrolling(struct dispatch *dispatch) {
+static void choose_gpu_registers(struct dispatch *dispatch) {
     struct program_shape *shape = &dispatch->shape;
-    const struct job *longest = dispatch->jobs.at;
-    for (const struct job *job = longest; job < dispatch->jobs.at + dispatch->jobs.count; job++)
-        if (job->count > longest->count) longest = job;
-    const uint8_t *forms = dispatch->special_forms + longest->first;
-    if (longest->count < LEAST_UNROLLED_JOB || *forms == NO_FORM) return;
-    for (uint8_t length = MAX_UNROLLED; length > MAX_UNROLLED / 2 && !shape->unrolled_count; length--)
-        if (memcmp(forms, forms + length, longest->count - length) == 0) shape->unrolled_count = length;
-    memcpy(shape->unrolled, forms, shape->unrolled_count);
-}
-
-static void mark_unrolled(struct dispatch *dispatch, const struct job *job) {
-    const struct program_shape *shape = &dispatch->shape;
-    uint32_t length = shape->unrolled_count;
-    for (uint32_t at = 0; length && at + length <= job->count; at += length) {
-        uint8_t *forms = dispatch->special_forms + job->first + at;
-        bool fits =
-            at % shape->staged + length <= shape->staged && memcmp(forms, shape->unrolled, length) == 0;
-        for (uint32_t i = 0; i < length; i++)
-            fits &= !member_is_disabled(dispatch, job->first + at + i);
-        if (fits) *forms = shape->cached_count;
-    }
-}
-
-static bool choose_registers(struct dispatch *dispatch) {
-    struct program_shape *shape = &dispatch->shape;
-    shape->cached = NEW_ARRAY(struct cached_form, MAX_CACHED_FORMS);
-    if (!shape->cached) return false;
     size_t items = 0, source_bytes = 0;
     for (const struct job *job = dispatch->jobs.at; job < dispatch->jobs.at + dispatch->jobs.count; job++) {
         slots_arrange(dispatch, job, true, NULL);
@@ -74,15 +44,26 @@ static bool choose_registers(struct dispatch *dispatch) {
     bool fills_device = items > (size_t)compute_units(dispatch->info) * 2 * GPU_GROUP;
     if (fills_device && source_bytes <= DEEP_SOURCE_BYTES && shape->slot_count <= DEEP_SLOTS)
         shape->depth = DEEP_LANE;
-    if (source_bytes <= UNROLLED_SOURCE_BYTES) choose_unrolling(dispatch);
-    return ARRAY_RESERVE(dispatch->stale_jobs, dispatch->jobs.count);
+    if (source_bytes <= REPEATED_SOURCE_BYTES) sequences_find_repeat(dispatch);
+}
+
+static float job_time(const struct dispatch *dispatch, const struct job *job) {
+    float time = 0;
+    for (uint32_t i = job->first; i < job->first + job->count; i++)
+        time += member_info(dispatch, i)->time;
+    return time;
+}
+
+/* A job that is over sooner than a launch would not repay the longer compile. */
+static void choose_cpu_registers(struct dispatch *dispatch) {
+    for (const struct job *job = dispatch->jobs.at; job < dispatch->jobs.at + dispatch->jobs.count; job++)
+        if (!dispatch->shape.has_offsets && job_time(dispatch, job) > dispatch->info->launch_time)
+            sequences_arrange(dispatch, job, true);
 }
 
 static uint32_t slice_on_cpu(const struct dispatch *dispatch, const struct job *job) {
     uint32_t units = compute_units(dispatch->info), most_tasks = PARTS_PER_UNIT * units;
-    float time = 0;
-    for (uint32_t i = job->first; i < job->first + job->count; i++)
-        time += member_info(dispatch, i)->time;
+    float time = job_time(dispatch, job);
     uint32_t tasks = time < task_time * (float)most_tasks ? (uint32_t)(time / task_time) + 1 : most_tasks;
     /* A job that has the device to itself keeps all threads equally busy. */
     if (dispatch->jobs.count == 1 && time > dispatch->info->launch_time)
@@ -120,9 +101,9 @@ bool batch_drops_temporary(const struct dispatch *dispatch, uint32_t member) {
     const struct op *op = dispatch->info->plan->steps[dispatch->steps[member]].op;
     for (size_t i = 0; i < op_location_count(op); i++) {
         const struct allocation *allocation = op_location(op, i).allocation;
-        if (dispatch->shape.rewinds ? batch_rewind_step(dispatch, allocation) != 0
-                                    : dispatch->special_forms[member] != NO_FORM &&
-                                          temporary_of(dispatch->temporaries, allocation))
+        if (dispatch->shape.one_thread ? dispatch->shape.rewinds && batch_rewind_step(dispatch, allocation)
+                                       : dispatch->special_forms[member] != NO_FORM &&
+                                             temporary_of(dispatch->temporaries, allocation))
             return true;
     }
     return false;
@@ -138,7 +119,10 @@ static void choose_rewinding(struct dispatch *dispatch) {
 
 static grtError_t prepare(struct dispatch *dispatch, const struct resources *resources) {
     choose_group(dispatch, resources);
-    if (!dispatch->shape.one_thread && !choose_registers(dispatch)) return FAIL_NO_MEMORY();
+    dispatch->shape.cached = NEW_ARRAY(struct cached_form, MAX_CACHED_FORMS);
+    if (!dispatch->shape.cached || !ARRAY_RESERVE(dispatch->stale_jobs, dispatch->jobs.count))
+        return FAIL_NO_MEMORY();
+    (dispatch->shape.one_thread ? choose_cpu_registers : choose_gpu_registers)(dispatch);
     if (dispatch->shape.one_thread) choose_rewinding(dispatch);
     size_t tasks = 0;
     for (size_t i = 0; i < dispatch->jobs.count; i++)
@@ -159,10 +143,14 @@ static void note_update(struct dispatch *dispatch, uint32_t member, bool has_mov
 }
 
 static void write_job(struct dispatch *dispatch, struct job *job) {
+    job->is_stale = false;
+    if (dispatch->shape.one_thread) {
+        sequences_arrange(dispatch, job, false);
+        return;
+    }
     struct table_job head;
     slots_arrange(dispatch, job, false, &head);
-    mark_unrolled(dispatch, job);
-    job->is_stale = false;
+    sequences_mark_repeats(dispatch, job);
     dispatch_write(dispatch, dispatch->places[job->first] - shape_job_quads(&dispatch->shape), &head,
                    offsetof(struct table_job, slots) + dispatch->shape.slot_count * sizeof *head.slots);
 }

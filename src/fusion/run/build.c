@@ -31,7 +31,7 @@ static void reject_culprits(struct fusion_builder *builder, const struct program
     for (size_t i = 0; i < shape->kernel_count && !task_should_stop(NULL); i++) {
         struct program_shape alone = *shape;
         alone.kernel_count = 1;
-        alone.cached_count = alone.slot_count = 0;
+        alone.cached_count = alone.slot_count = alone.sequence_count = 0;
         alone.kernels[0] = shape->kernels[i];
         struct function *entry;
         grtError_t error = shape->kernel_count == 1 ? grtErrorInvalidImage

@@ -124,6 +124,15 @@ bool batch_drops_temporary(const struct dispatch *dispatch, uint32_t member);
 /* For a program that rewinds: by how many bytes a pointer goes back for each work-item, or 0. */
 uint32_t batch_rewind_step(const struct dispatch *dispatch, const struct allocation *allocation);
 
+/* sequences.c */
+
+/* For a GPU, once the jobs have their slots: gives the shape a sequence, and marks where a job has it. */
+void sequences_find_repeat(struct dispatch *dispatch);
+void sequences_mark_repeats(struct dispatch *dispatch, const struct job *job);
+/* For a CPU: cuts a job into the shape's sequences, and adds to those while `may_grow`. Sets its members'
+ * special forms. */
+void sequences_arrange(struct dispatch *dispatch, const struct job *job, bool may_grow);
+
 /* slots.c */
 
 /* Finds how a job runs with what it writes in registers, if the shape allows that, or can be made to while

@@ -72,24 +72,30 @@ static bool add_member(struct slot_finder *finder, uint32_t member) {
     return true;
 }
 
-/* Every access to an array with a slot must go through the slot, and be to the whole element. A node
- * that names it twice would show the compiler that two values are one, which can change what it contracts. */
+/* Every access to an array with a slot must go through the slot, and be to the whole element. A node that
+ * names it twice would show the compiler that two values are one, which can change what it contracts. So it
+ * may do that only to work in place: to read through one name, and after that to write through the other. */
 static bool describe_form(struct slot_finder *finder, const struct node_info *node,
                           struct cached_form *form) {
     const struct registers *registers = &node->summary->registers;
-    uint32_t needed = 0, touched = 0;
+    uint32_t needed = 0, touched = 0, read = 0, written = 0;
     for (size_t i = 0; i < node->access_count; i++) {
         const struct access *access = &node_accesses(finder->dispatch->info, node)[i];
         form->slots[i] = NO_SLOT;
         for (size_t a = 0; a < finder->array_count && access->extent.begin < access->extent.end; a++) {
             const struct held_array *array = &finder->arrays[a];
             if (!extents_overlap(array->extent, access->extent)) continue;
+            uint32_t barred = !registers->reads_come_first
+                                  ? touched
+                                  : (access->reads ? read : 0) | (access->writes ? written : 0);
             if (!same_pattern(&array->pattern, &access->pattern) || access->pattern.is_lapped ||
-                touched >> a & 1 || access->pattern.step[0] != registers->bytes[i] ||
+                barred >> a & 1 || access->pattern.step[0] != registers->bytes[i] ||
                 strcmp(registers->types[i], finder->dispatch->shape.slot_types[array->slot]) != 0)
                 return false;
             form->slots[i] = array->slot;
             touched |= 1U << a;
+            read |= (uint32_t)access->reads << a;
+            written |= (uint32_t)access->writes << a;
             if (access->reads || !(registers->overwritten >> i & 1)) needed |= 1U << a;
         }
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -26,7 +27,9 @@ def _launch(
     result, *operands = views if views[0].rank else [view.broadcast((1,)) for view in views]
     kernel = Kernel(program, label)
     at = kernel.items(result.shape, is_square=any(abs(view.strides[-1]) > 16 for view in operands))
-    value = formula(kernel, [kernel.load(operand, at) for operand in operands])
+    # The library keeps an array in registers only if a kernel reads it through one pointer.
+    load = functools.cache(lambda view, _: kernel.load(view, at))
+    value = formula(kernel, [load(view, None if view.buffer else i) for i, view in enumerate(operands)])
     kernel.line(f"{kernel.element(result, at, replaces=replaces)} = {value};")
     launch = kernel.finish()
     if result.is_whole:
