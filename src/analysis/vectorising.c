@@ -2,8 +2,6 @@
 
 #include "analysis/uniformity.h"
 
-#include <string.h>
-
 static bool is_early_return(const struct ir_node *node) {
     const struct ir_node *only = ir_second(node)->first;
     return only && only->op == IR_RETURN && !only->first && !ir_third(node)->first;
@@ -30,16 +28,6 @@ static bool is_strided_variable(const struct analysis *analysis, const struct ir
             (analysis->storage && analysis->storage[variable->id].storage == STORAGE_PER_ITEM));
 }
 
-static bool is_slow_call(const struct ir_node *node) {
-    static const char *const quick[] = {"abs",  "ceil",   "clamp", "copysign", "fabs", "floor",
-                                        "fma",  "fmax",   "fmin",  "mad",      "max",  "min",
-                                        "rint", "select", "sqrt",  "trunc"};
-    if (!ir_calls(node, IR_BUILTIN_PURE) || strncmp(node->text, "as_", strlen("as_")) == 0) return false;
-    for (size_t i = 0; i < COUNT_OF(quick); i++)
-        if (strcmp(node->text, quick[i]) == 0) return false;
-    return true;
-}
-
 void vector_check_add(struct vector_check *check, struct analysis *analysis, const struct ir_node *node) {
     struct vector_check before = *check;
     analysis_spend(analysis, 1);
@@ -53,7 +41,6 @@ void vector_check_add(struct vector_check *check, struct analysis *analysis, con
     }
     if (node->op == IR_CALL) vector_check_add(check, analysis, node->callee->body);
     add_access(check, analysis, node);
-    check->has_slow_call |= is_slow_call(node);
     check->is_unsafe |= effects_of(analysis, node) & EFFECT_ATOMIC || is_strided_variable(analysis, node) ||
                         (node->op == IR_CALL && node->callee->is_noinline) ||
                         (node->op == IR_LOOP && check->stores > before.stores &&

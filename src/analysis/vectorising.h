@@ -13,7 +13,6 @@ struct vector_check {
     bool is_unsafe;
     /* It calls a built-in function after paths have met. Intel's compiler crashes as it vectorises that. */
     bool calls_after_merge;
-    bool has_slow_call; /* of a built-in function that is more than an instruction or two */
     uint32_t irregular_loads;
 
     /* Private. */

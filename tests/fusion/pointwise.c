@@ -75,7 +75,7 @@ TEST(wide_rows_keep_their_edges) {
 }
 
 TEST(a_chain_in_registers_follows_its_updates) {
-    set_environment("GRAPHRT_PLAN", "basic");
+    set_environment("GRAPHRT_PLAN", "tiled"); /* a forced plan cannot lose a timing */
     grtGraphNode_t nodes[11];
     int n = large_count() - 5;
     float *y = new_floats((size_t)n), *z = new_floats((size_t)n), *x = new_floats((size_t)n);

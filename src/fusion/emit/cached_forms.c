@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+/* A double in two halves would not be vectorised. */
+static const char *word_for(size_t bytes) {
+    return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 8 ? "ulong" : "uint";
+}
+
 /* A block that runs one form for work-item `k`. */
 static void add_call(struct text *text, const struct program_shape *shape, size_t index, bool hides) {
     const struct cached_form *form = &shape->cached[index];
@@ -11,7 +16,8 @@ static void add_call(struct text *text, const struct program_shape *shape, size_
     for (size_t i = 0; i < summary->map.pointer_count; i++) {
         /* Once for each slot, since a second time would undo the first. */
         if (form->slots[i] != NO_SLOT && hides && !memchr(form->slots, form->slots[i], i))
-            text_printf(text, "GRT_HIDE(%u, %s) ", form->slots[i], shape->slot_types[form->slots[i]]);
+            text_printf(text, "GRT_HIDE(%u, %s, %s) ", form->slots[i], shape->slot_types[form->slots[i]],
+                        word_for(summary->registers.bytes[i]));
         if (form->slots[i] != NO_SLOT)
             slotted |= 1ULL << i;
         else if (summary->registers.types[i][0])

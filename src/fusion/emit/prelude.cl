@@ -100,10 +100,8 @@ GRT_INLINE grt_item grt_group_at(GRT_TABLE const grt_launch *launch, uint at) {
 /* Within a sequence there is no switch to keep the compiler from contracting across nodes. Instead, each
  * node gets its values through an exclusive or with a zero that comes from its record. */
 #define GRT_NEXT_RECORD next += GRT_QUADS, record = (GRT_TABLE const grt_launch *)(records + next);
-#define GRT_HIDE(slot, type)                                                                                 \
-    {                                                                                                        \
-        union { uint words[(sizeof(type) + 3) / 4]; type value; } hidden = {{0}};                            \
-        hidden.value = value##slot[k];                                                                       \
-        _Pragma("unroll") for (uint w = 0; w < (sizeof(type) + 3) / 4; w++) hidden.words[w] ^= record->items >> 31; \
-        value##slot[k] = hidden.value;                                                                       \
-    }
+#define GRT_HIDE(slot, type, word) { \
+    union { word words[sizeof(type) / sizeof(word)]; type value; } hidden; \
+    hidden.value = value##slot[k]; \
+    _Pragma("unroll") for (uint w = 0; w < sizeof(type) / sizeof(word); w++) hidden.words[w] ^= record->items >> 31; \
+    value##slot[k] = hidden.value; }

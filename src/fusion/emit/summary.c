@@ -95,12 +95,15 @@ static bool gains_from_registers(struct kernel_study *study) {
     if (summary->is_collective || summary->needs_its_loads) return false;
     if (!study->one_thread) return true;
     for (const struct site *site = summary->map.sites; site < summary->map.sites + summary->map.site_count;
-         site++)
-        if (site->writes && !site->is_certain) return false;
+         site++) {
+        const struct ir_type *element = summary->map.elements[site->pointer];
+        if (!site->is_certain || (site->writes && !(element && ir_is_floating(element)))) return false;
+    }
     struct vector_check check = {0};
-    vector_check_add(&check, &study->analysis, study->program.kernel->body);
+    const struct ir_node *body = study->program.kernel->body;
+    vector_check_add(&check, &study->analysis, body);
     return summary->is_vectorised && !summary->is_wide && !summary->needs_block && !summary->has_sums &&
-           !check.has_slow_call && !check.irregular_loads && !study->emitter.spares_vectoriser;
+           !check.irregular_loads && !(effects_of(&study->analysis, body) & EFFECT_LIBRARY);
 }
 
 /* Warnings would only be noise, and the driver may print them. Libraries name an old version of the language,
