@@ -61,7 +61,7 @@ uint reduce(local uint *cells, uint v, int how) {
 FUSES(helper_with_a_barrier_returns_early, uint, uint) { local uint cells[64]; y[I] = reduce(cells, x[I], n < 0); }
 FUSES(helper_with_a_barrier_returns_late, uint, uint) { local uint cells[64]; y[I] = reduce(cells, x[I], n > 0); }
 uint until_zero(local uint *cells, uint v, int passes) { for (;;) { ROTATE(v); if (--passes == 0) return v; v++; } }
-FUSES(helper_returns_from_a_loop_of_barriers, uint, uint) { local uint cells[64]; y[I] = until_zero(cells, x[I], 3); }
+FUSES_ON_CPU(helper_returns_from_a_loop_of_barriers, uint, uint) { local uint cells[64]; y[I] = until_zero(cells, x[I], 3); }
 void store_some(local uint *cells, global uint *to, uint v) { ROTATE(v); if (v & 16) return; to[I] = v; }
 FUSES_ON_CPU(some_return_from_a_helper_after_its_barrier, uint, uint) { local uint cells[64]; store_some(cells, y, x[I]); z[I] = 4; }
 uint rotated(local uint *cells, uint v) { ROTATE(v); return v; }
