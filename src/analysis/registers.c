@@ -1,6 +1,7 @@
 #include "analysis/registers.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* In the original, a value is loaded again, and an overwritten store is kept, wherever another pointer may be
  * the same. Without memory a compiler would drop both, and might then contract a product that it did not. */
@@ -30,14 +31,15 @@ static bool reads_come_first(const struct access_map *map) {
 }
 
 static bool may_fold(const struct ir_node *node) {
-    if (node->op == IR_CALL || ir_calls(node, IR_BUILTIN_PURE)) return true;
+    bool is_fma = ir_calls(node, IR_BUILTIN_PURE) && strcmp(node->text, "fma") == 0;
+    if (node->op == IR_CALL || (ir_calls(node, IR_BUILTIN_PURE) && !is_fma)) return true;
     if (node->op == IR_VARIABLE) return node->variable->constant && !ir_is_integer(node->type);
     if (node->type && !ir_is_integer(node->type) &&
         (node->op == IR_LITERAL || node->op == IR_UNARY || node->op == IR_AGGREGATE ||
          (node->op == IR_CONVERT && !ir_is_pointer(node->type))))
         return true;
     /* A literal beside an unknown operand gives an unknown result. */
-    bool takes_literal = node->op == IR_BINARY && node->operation != IR_SEQUENCE;
+    bool takes_literal = is_fma || (node->op == IR_BINARY && node->operation != IR_SEQUENCE);
     FOR_CHILDREN(child, node) {
         if (takes_literal && child->op == IR_LITERAL)
             takes_literal = false;

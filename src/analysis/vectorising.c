@@ -2,6 +2,8 @@
 
 #include "analysis/uniformity.h"
 
+#include <string.h>
+
 static bool is_early_return(const struct ir_node *node) {
     const struct ir_node *only = ir_second(node)->first;
     return only && only->op == IR_RETURN && !only->first && !ir_third(node)->first;
@@ -16,6 +18,7 @@ static void add_access(struct vector_check *check, const struct analysis *analys
     check->is_after_store |= writes && check->irregular_loads;
     check->irregular_loads += note->is_irregular;
     check->stores += writes;
+    check->stores_after_merge |= writes && check->has_merged;
 }
 
 /* An array over the work-items is side by side only if its elements are scalars. */
@@ -41,6 +44,8 @@ void vector_check_add(struct vector_check *check, struct analysis *analysis, con
     }
     if (node->op == IR_CALL) vector_check_add(check, analysis, node->callee->body);
     add_access(check, analysis, node);
+    check->has_library_call |= ir_calls(node, IR_BUILTIN_PURE) && strcmp(node->text, "fma") != 0 &&
+                               strncmp(node->text, "as_", strlen("as_")) != 0;
     check->is_unsafe |= effects_of(analysis, node) & EFFECT_ATOMIC || is_strided_variable(analysis, node) ||
                         (node->op == IR_CALL && node->callee->is_noinline) ||
                         (node->op == IR_LOOP && check->stores > before.stores &&

@@ -13,6 +13,8 @@ struct vector_check {
     bool is_unsafe;
     /* It calls a built-in function after paths have met. Intel's compiler crashes as it vectorises that. */
     bool calls_after_merge;
+    bool stores_after_merge;
+    bool has_library_call; /* that is more than an instruction */
     uint32_t irregular_loads;
 
     /* Private. */

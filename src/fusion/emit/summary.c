@@ -89,7 +89,8 @@ static void check_groups(struct kernel_study *study) {
         !check.is_unsafe && (study->summary->is_wide || !(effects_of(analysis, body) & EFFECT_LOOP));
 }
 
-/* On a CPU, kernels with registers share a loop, which one that is not vectorised would slow down. */
+/* On a CPU, kernels with registers share a loop, which one that is not vectorised would slow down.
+ * A branch in one, before a call in the next, would crash Intel's vectoriser. */
 static bool gains_from_registers(struct kernel_study *study) {
     const struct kernel_summary *summary = study->summary;
     if (summary->is_collective || summary->needs_its_loads) return false;
@@ -100,10 +101,9 @@ static bool gains_from_registers(struct kernel_study *study) {
         if (!site->is_certain || (site->writes && !(element && ir_is_floating(element)))) return false;
     }
     struct vector_check check = {0};
-    const struct ir_node *body = study->program.kernel->body;
-    vector_check_add(&check, &study->analysis, body);
+    vector_check_add(&check, &study->analysis, study->program.kernel->body);
     return summary->is_vectorised && !summary->is_wide && !summary->needs_block && !summary->has_sums &&
-           !check.irregular_loads && !(effects_of(&study->analysis, body) & EFFECT_LIBRARY);
+           !check.irregular_loads && !check.stores_after_merge && !check.has_library_call;
 }
 
 /* Warnings would only be noise, and the driver may print them. Libraries name an old version of the language,

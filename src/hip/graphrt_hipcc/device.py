@@ -11,7 +11,7 @@ from pathlib import Path
 
 from . import CompileError, calls, image, llvm
 from .copies import expand_copies
-from .editing import SIMPLIFY, expand_constant_expressions, mark_for_inlining, simplify
+from .editing import SIMPLIFY, expand_constant_expressions, mark_for_inlining, restore_signed_conversions, simplify
 from .flow import threads_may_miss_a_barrier
 from .llvm import Module, Value, c
 from .parameters import copy_changed_structs, rebuild_kernel
@@ -126,6 +126,7 @@ def _emit(
         _require_warps(kernel)
     _drop_unused(module)
     expand_constant_expressions(kernel)
+    restore_signed_conversions(kernel)
     if keep_as:
         Path(f"{keep_as}.ll").write_bytes(llvm.module_text(module))
     spirv = llvm.emit_spirv(module, "1.3" if native_warps else "1.2")

@@ -89,6 +89,16 @@ def replace(old: Value, new: Value = 0) -> None:
     c.InstructionEraseFromParent(old)
 
 
+def restore_signed_conversions(kernel: Value) -> None:
+    """LLVM makes a conversion unsigned where the value cannot be negative, and says so in a flag that SPIR-V lacks.
+
+    Without the flag a driver must allow for `i - 1` to wrap, and Intel's then gathers what lies side by side.
+    """
+    for unsigned, signed in ((Op.ZEXT, Op.SEXT), (Op.UI_TO_FP, Op.SI_TO_FP)):
+        for cast in filter(c.GetNNeg, llvm.instructions(kernel, unsigned)):
+            replace(cast, Builder(cast).cast(signed, c.GetOperand(cast, 0), c.TypeOf(cast)))
+
+
 def add_helper(instruction: Value, arguments: Sequence[Value]) -> Value:
     """Replaces an instruction's value by that of a new function, which the next `simplify` inlines.
 

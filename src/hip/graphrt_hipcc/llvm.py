@@ -43,6 +43,8 @@ class Op(IntEnum):
     ZEXT = 31
     SEXT = 32
     FP_TO_SI = 34
+    UI_TO_FP = 35
+    SI_TO_FP = 36
     PTR_TO_INT = 39
     INT_TO_PTR = 40
     ICMP = 42
@@ -75,6 +77,7 @@ _RETURN_INT = {
     "GetInstructionOpcode",
     "GetIntTypeWidth",
     "GetMDKindIDInContext",
+    "GetNNeg",
     "GetNumArgOperands",
     "GetNumOperands",
     "GetNumSuccessors",
