@@ -49,6 +49,7 @@ struct analysis {
     const struct ir_program *program;
     size_t steps;
     char reason[IR_REASON_BYTES]; /* why the kernel cannot fuse; else empty */
+    bool folds_clamps;            /* the interior is to lie where min, max and clamp move no index */
 
     /* effects.c */
     struct node_effects *effects;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum { DIVISION_COST = 4, FUNCTION_COST = 16, SMALL_CONSTANT = 16, LARGEST_STRIDE = 1 << 20 };
+enum { TALLEST_WINNER = 10 }; /* it is printed twice, and may hold others */
 
 static uint16_t exact(const struct tracer *tracer, struct abstract_value value, const struct ir_type *type) {
     return term_exact(tracer->map, value.term, type, tracer->context.guard);
@@ -95,6 +96,13 @@ static bool bounds_an_axis(const struct access_map *map, uint16_t left, uint16_t
     return (!a || !b) && axes && !(axes & (axes - 1)) && (!more || more == (ON_LOCAL_ID | ON_GROUP_ID));
 }
 
+/* A helper's comparison may mean something else at each call, and a group runs whole or not at all. */
+static bool may_fold(const struct tracer *tracer, const struct ir_node *node) {
+    const struct ir_function *kernel = tracer->analysis->program->kernel;
+    return tracer->frame->function == kernel && !kernel->has_goto && !tracer->analysis->is_collective &&
+           !tracer->context.is_exterior && !(effects_of(tracer->analysis, node) & EFFECTS_OF_WRITING);
+}
+
 /* Chooses what left < right, left <= right or left == right comes to in the interior. A wrong guess costs
  * only speed: outside the interior the comparison is made as written. */
 static int choose_outcome(struct tracer *tracer, const struct term *comparison, int likely) {
@@ -129,11 +137,7 @@ struct abstract_value trace_comparison(struct tracer *tracer, const struct ir_no
                                                      .guard = tracer->context.guard})
                       : less(tracer, left, right, operation == IR_AT_MOST || operation == IR_GREATER);
 
-    /* A helper's comparison may mean something else at each call, and a group runs whole or not at all. */
-    const struct ir_function *kernel = tracer->analysis->program->kernel;
-    if (result.term && tracer->frame->function == kernel && !kernel->has_goto &&
-        !tracer->analysis->is_collective && !tracer->context.is_exterior &&
-        !(effects_of(tracer->analysis, node) & EFFECTS_OF_WRITING) && bounds_an_axis(map, left, right)) {
+    if (result.term && may_fold(tracer, node) && bounds_an_axis(map, left, right)) {
         int sign = is_negated ? -1 : 1;
         result.outcome = (int8_t)(sign * choose_outcome(tracer, &map->terms[result.term], sign * likely));
     }
@@ -141,6 +145,19 @@ struct abstract_value trace_comparison(struct tracer *tracer, const struct ir_no
     if (result.outcome) result.stride = 0;
     if (is_negated) result.term = term_of(map, TERM_NOT, result.term, 0, 0);
     return result;
+}
+
+uint16_t trace_chosen_extreme(struct tracer *tracer, const struct ir_type *type, struct abstract_value test,
+                              struct abstract_value a, struct abstract_value b) {
+    const struct term *terms = tracer->map->terms, *comparison = &terms[test.term];
+    bool is_negated = comparison->kind == TERM_NOT;
+    if (is_negated) comparison = &terms[comparison->left];
+    if (comparison->kind != TERM_LESS || type->kind != IR_TYPE_INTEGER) return 0;
+    uint16_t if_less = exact(tracer, is_negated ? b : a, type),
+             otherwise = exact(tracer, is_negated ? a : b, type);
+    bool is_minimum = if_less == comparison->left && otherwise == comparison->right;
+    if (!is_minimum && (if_less != comparison->right || otherwise != comparison->left)) return 0;
+    return term_of(tracer->map, is_minimum ? TERM_MINIMUM : TERM_MAXIMUM, if_less, otherwise, 0);
 }
 
 /* ---- Built-in functions ---- */
@@ -165,6 +182,31 @@ static struct abstract_value extreme(struct tracer *tracer, enum term_kind kind,
     uint16_t left = exact(tracer, a, type);
     result.term = term_of(tracer->map, kind, left, exact(tracer, b, type), 0);
     return result;
+}
+
+/* Makes it a condition of the interior that an index lies above a bound, or below it. */
+static bool stays_within(struct tracer *tracer, const struct ir_type *type, const struct ir_node *index,
+                         const struct ir_node *bound, bool lies_above) {
+    struct access_map *map = tracer->map;
+    uint16_t moving = term_exact(map, note_of(tracer, index)->term, type, tracer->context.guard),
+             fixed = term_exact(map, note_of(tracer, bound)->term, type, tracer->context.guard);
+    if (!moving || !fixed || map->terms[fixed].depends || !bounds_an_axis(map, moving, fixed)) return false;
+    uint16_t holds = less(tracer, lies_above ? fixed : moving, lies_above ? moving : fixed, true);
+    return holds && choose_outcome(tracer, &map->terms[holds], 1);
+}
+
+/* A clamp seldom moves an index, and in the interior never. There its loads are side by side again. */
+static const struct ir_node *find_winner(struct tracer *tracer, const struct ir_node *call) {
+    const struct ir_node *index = call->first, *bound = ir_second(call);
+    bool is_clamp = call->text[0] == 'c';
+    if (!is_clamp && !tracer->map->terms[note_of(tracer, index)->term].depends)
+        index = bound, bound = call->first;
+    if (note_of(tracer, index)->winner) index = note_of(tracer, index)->winner;
+    bool wins = may_fold(tracer, call) && call->type->size >= sizeof(int32_t) &&
+                index->height <= TALLEST_WINNER &&
+                stays_within(tracer, call->type, index, bound, strcmp(call->text, "min") != 0) &&
+                (!is_clamp || stays_within(tracer, call->type, index, ir_third(call), false));
+    return wins ? index : NULL;
 }
 
 /* Beyond 24 bits, mul24 gives what the driver likes. */
@@ -196,10 +238,12 @@ struct abstract_value trace_function(struct tracer *tracer, const struct ir_node
         return trace_conversion(tracer, a, call->first->type, type);
     FOR_CHILDREN(argument, call)
         if (!ir_same_type(argument->type, type)) return other;
-    if (strcmp(name, "min") == 0 || strcmp(name, "max") == 0)
-        return extreme(tracer, name[1] == 'i' ? TERM_MINIMUM : TERM_MAXIMUM, type, a, b);
-    if (strcmp(name, "clamp") == 0)
-        return extreme(tracer, TERM_MINIMUM, type, extreme(tracer, TERM_MAXIMUM, type, a, b), c);
+    bool is_extreme = strcmp(name, "min") == 0 || strcmp(name, "max") == 0,
+         is_clamp = strcmp(name, "clamp") == 0;
+    if ((is_extreme || is_clamp) && tracer->analysis->folds_clamps)
+        note_of(tracer, call)->winner = find_winner(tracer, call);
+    if (is_extreme) return extreme(tracer, name[1] == 'i' ? TERM_MINIMUM : TERM_MAXIMUM, type, a, b);
+    if (is_clamp) return extreme(tracer, TERM_MINIMUM, type, extreme(tracer, TERM_MAXIMUM, type, a, b), c);
     if (strcmp(name, "mul24") != 0 && strcmp(name, "mad24") != 0) return other;
     a = narrow_factor(tracer, a, type);
     a = trace_operation(tracer, IR_MULTIPLY, type, a, narrow_factor(tracer, b, type));

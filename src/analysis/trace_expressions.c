@@ -325,7 +325,11 @@ static struct abstract_value trace_binary(struct tracer *tracer, const struct ir
 static struct abstract_value trace_select(struct tracer *tracer, const struct ir_node *node) {
     struct abstract_value test = trace_value(tracer, node->first, 0);
     struct abstract_value a = trace_guarded(tracer, ir_second(node), test, true, 0);
-    return trace_either(tracer, test, a, trace_guarded(tracer, ir_third(node), test, false, 0));
+    struct abstract_value b = trace_guarded(tracer, ir_third(node), test, false, 0);
+    struct abstract_value result = trace_either(tracer, test, a, b);
+    uint16_t extreme = trace_chosen_extreme(tracer, node->type, test, a, b);
+    if (extreme) result.term = extreme;
+    return result;
 }
 
 static struct abstract_value trace_unary(struct tracer *tracer, const struct ir_node *node, int likely) {

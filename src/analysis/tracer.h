@@ -75,6 +75,9 @@ struct abstract_value trace_operation(struct tracer *tracer, enum ir_operation o
 struct abstract_value trace_comparison(struct tracer *tracer, const struct ir_node *node,
                                        enum ir_operation operation, struct abstract_value a,
                                        struct abstract_value b, int likely);
+/* The term of `test ? a : b` if that is the smaller or the larger of the two, else 0. */
+uint16_t trace_chosen_extreme(struct tracer *tracer, const struct ir_type *type, struct abstract_value test,
+                              struct abstract_value a, struct abstract_value b);
 /* Of a built-in function that touches no memory. */
 struct abstract_value trace_function(struct tracer *tracer, const struct ir_node *call,
                                      const struct abstract_value *arguments);

@@ -152,7 +152,8 @@ __kernel void heat_clamped(__global float *y, __global const float *x, float a, 
     int column = get_global_id(0), row = get_global_id(1);
     if (column >= n || row >= n) return;
     int left = max(column - 1, 0), right = column + 1 < n ? column + 1 : column, up = clamp(row - 2, 0, n - 1);
-    y[row * n + column] = a * (x[row * n + left] + x[row * n + right] + x[up * n + right]);
+    int down = row + 1 < n - 1 ? row + 1 : n - 1;
+    y[row * n + column] = a * (x[row * n + left] + x[down * n + right] + x[up * n + right]);
 }
 
 __kernel void mirror_sides(__global float *y, __global const float *x, float a, int n) {

@@ -145,6 +145,49 @@ TEST(kernels_with_structs_and_symbols_fuse) {
     assert_grt(hipStreamDestroy(stream));
 }
 
+__global__ void blur(float *out, const float *in, int count) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < count) out[i] = 0.3F * in[max(i - 1, 0)] + 0.7F * in[min(i + 1, count - 1)];
+}
+
+/* Fifteen of `step`, as a graph, get this plan and give the bytes of their launches. */
+template <class Step> void assert_planned(const char *words, int count, Step step) {
+    std::vector<float> start(count);
+    for (int i = 0; i < count; i++)
+        start[i] = float(i % 97) / 7;
+    Buffer<float> a(start), b(start), plain_a(start), plain_b(start);
+    hipGraph_t graph;
+    hipGraphExec_t exec;
+    const char *plan;
+    for (int i = 0; i < 15; i++)
+        step(i % 2 ? plain_a : plain_b, i % 2 ? plain_b : plain_a);
+    assert_grt(hipStreamBeginCapture(hipStreamPerThread, hipStreamCaptureModeGlobal));
+    for (int i = 0; i < 15; i++)
+        step(i % 2 ? a : b, i % 2 ? b : a);
+    assert_grt(hipStreamEndCapture(hipStreamPerThread, &graph));
+    assert_grt(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    assert_grt(hipGraphUpload(exec, hipStreamPerThread));
+    assert_grt(grtGraphExecExplain(exec, &plan));
+    assert_contains(plan, words);
+    assert_grt(hipGraphLaunch(exec, hipStreamPerThread));
+    assert_grt(hipDeviceSynchronize());
+    assert_true(a.read() == plain_a.read() && b.read() == plain_b.read());
+    assert_grt(hipGraphExecDestroy(exec));
+    assert_grt(hipGraphDestroy(graph));
+}
+
+TEST(chains_get_registers_and_stencils_tiles) {
+    const int cells = 1500, elements = device_is_simulated() ? 20000 : 1 << 18;
+    set_environment("GRAPHRT_PLAN", "tiled");
+    assert_planned("Tiled", cells, [=](float *out, const float *in) {
+        blur<<<cells / 64 + 1, 64, 0, hipStreamPerThread>>>(out, in, cells);
+    });
+    assert_planned("with values in registers", elements, [=](float *y, const float *x) {
+        scale_and_add<float><<<elements / 64 + 1, 64, 0, hipStreamPerThread>>>(y, x, 0.1F, elements);
+    });
+    restore_environment(nullptr);
+}
+
 TEST(symbols_have_their_first_values_and_can_be_copied) {
     Mixed read;
     void *address, *back;
@@ -269,4 +312,5 @@ TEST_GROUP(host_code, HIP_TEST(every_form_of_launch_works),
            HIP_TEST(a_library_with_kernels_can_be_unloaded_and_loaded_again),
            HIP_TEST(a_reset_gives_symbols_their_first_values),
            HIP_TEST(an_image_of_another_version_is_named_when_it_is_used),
-           HIP_TEST(kernels_with_structs_and_symbols_fuse));
+           HIP_TEST(kernels_with_structs_and_symbols_fuse),
+           HIP_TEST(chains_get_registers_and_stencils_tiles));

@@ -70,6 +70,12 @@ static bool emit_otherwise(struct ir_printer *printer, const struct ir_node *nod
         EMIT(emitter, "(grt_it.inside ? %d : ", note->outcome > 0);
         ir_print_as_it_is(printer, node);
         emit(emitter, ")");
+    } else if (note->winner) {
+        EMIT(emitter, "(grt_it.inside ? (%s)(", node->type->name);
+        ir_print_value(printer, note->winner, false);
+        emit(emitter, ") : ");
+        ir_print_as_it_is(printer, node);
+        emit(emitter, ")");
     } else {
         return node->op == IR_DEREF ? emit_access(emitter, node) : emit_call(emitter, node);
     }

@@ -142,8 +142,11 @@ static void study_kernel(void *context) {
     /* What such a loop waits for is no access that a map could show. */
     summary->is_opaque = analysis->reason[0];
     lay_out_record(study);
-    access_map_trace(&summary->map, analysis);
     unsigned effects = effects_of(analysis, kernel->body);
+    /* A ragged interior would cost a GPU's tiles their unchecked form, and Intel's sums their whole vectors.
+     */
+    analysis->folds_clamps = study->one_thread && !(effects & EFFECT_LOOP);
+    access_map_trace(&summary->map, analysis);
     summary->has_atomics = effects & EFFECT_ATOMIC;
     summary->has_barrier = effects & EFFECT_BARRIER;
     summary->has_shared = analysis->has_locals;

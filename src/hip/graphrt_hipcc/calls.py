@@ -102,10 +102,11 @@ def use_global_ids(kernel: Value) -> None:
 
     def ask(instruction: Value, name: str, dimension: Value) -> None:
         at = Builder(instruction)
-        replace(
-            instruction,
-            at.resize(at.call_builtin(name, llvm.integer_type(64), dimension), c.TypeOf(instruction)),
-        )
+        answer = at.call_builtin(name, llvm.integer_type(64), dimension)
+        for user in llvm.users(instruction):
+            if llvm.opcode(user) == Op.ZEXT and llvm.bits(user) == 64 and llvm.bits(instruction) == 32:
+                replace(user, answer)
+        replace(instruction, at.resize(answer, c.TypeOf(instruction)))
 
     for instruction in llvm.instructions(kernel, Op.ADD, Op.MUL):
         left, right = llvm.operands(instruction)

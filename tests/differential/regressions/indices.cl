@@ -32,6 +32,14 @@ FUSES(shift_count_wraps, uint, uint) { int by = 33; y[I << by] = x[(4 * I) >> (b
 FUSES(complement_and_negation, uint, uint) { y[~I + 3 * n] = x[- -I]; }
 FUSES(minimum_without_sign, uint, uint) { y[I] = x[min((uint)(I - 1), 2000u)]; }
 FUSES(maximum_and_clamp, uint, uint) { y[I] = x[max(I, 3 * n)] + x[clamp(I - 2, 0, n - 1)] + x[abs(-I - n)]; }
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define MOST(a, b) ((a) >= (b) ? (a) : (b))
+FUSES(extremes_by_choice, uint, uint) { y[I] = x[MOST(I - 3, 0)] + 3 * x[LEAST(I + 5, n - 1)] + 5 * x[MOST(2 * n, I)] + 7 * x[LEAST(9, I)]; }
+FUSES(choice_compares_without_sign, uint, uint) { int j = I - 2; y[I] = x[(uint)j < 3000u ? j : 3000] + x[j < 4 ? 4 : j + 1]; }
+FUSES(clamps_that_the_interior_drops, uint, uint) { y[I] = x[min(max(I - 2, 0), n - 1)] + 3 * x[max(0, min(n - 9, I + 1))] + 5 * x[clamp(I + 3, 7, n - 4)] + max(I, 11); }
+FUSES(clamps_that_run_backwards, uint, uint) { y[I] = x[max(n - 5 - I, 0)] + 3 * x[min(2 * I, n + n / 2)] + 5 * x[min(get_global_id(0) + 1, (size_t)n - 2)]; }
+FUSES(clamp_of_a_clamp_is_tighter, uint, uint) { y[I] = x[max(min(I, n / 2), 9)] + x[min(min(I, n - 3), n - 20)]; if (I > 30) z[I] = min(I - 31, 100); }
+FUSES(clamps_of_rows_and_columns, uint, uint) { int i = get_global_id(0), j = get_global_id(1); y[j * 16 + i] = x[max(j - 1, 0) * 16 + min(i + 1, 15)]; } // 2-D
 FUSES(saturated_index, uint, uint) { y[I] = x[convert_uchar_sat(I + 100) * 7] + x[sub_sat((uint)I, 5u)]; }
 FUSES(product_of_24_bits, uint, uint) { y[mad24(I, 3, n)] = x[mul24(I, 2)]; }
 FUSES(index_by_a_float, uint, uint) { y[(int)(I * 2.5f)] = x[I]; }
