@@ -11,7 +11,13 @@ from pathlib import Path
 
 from . import CompileError, calls, image, llvm
 from .copies import expand_copies
-from .editing import SIMPLIFY, expand_constant_expressions, mark_for_inlining, restore_signed_conversions, simplify
+from .editing import (
+    SIMPLIFY,
+    expand_constant_expressions,
+    mark_for_inlining,
+    restore_signed_conversions,
+    simplify,
+)
 from .flow import threads_may_miss_a_barrier
 from .llvm import Module, Value, c
 from .parameters import copy_changed_structs, rebuild_kernel
