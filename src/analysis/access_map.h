@@ -102,8 +102,7 @@ struct access_note {
     int8_t outcome;  /* of a condition: 1 or -1 if it is true or false throughout the interior */
     bool is_folded;  /* that holds by the choice of the interior, so the code there need not test it */
     bool is_local_x; /* the value is get_local_id(0) */
-    const struct ir_node
-        *winner; /* of min, max or clamp: the operand that it equals throughout the interior */
+    const struct ir_node *winner; /* of min, max or clamp: the operand that it equals in the interior */
     /* An access. It is regular if neighbouring work-items touch neighbouring scalars, or read the same. */
     bool is_irregular, is_private;
     /* A loop. */

@@ -97,7 +97,7 @@ static bool bounds_an_axis(const struct access_map *map, uint16_t left, uint16_t
 }
 
 /* A helper's comparison may mean something else at each call, and a group runs whole or not at all. */
-static bool may_fold(const struct tracer *tracer, const struct ir_node *node) {
+static bool may_narrow_interior(const struct tracer *tracer, const struct ir_node *node) {
     const struct ir_function *kernel = tracer->analysis->program->kernel;
     return tracer->frame->function == kernel && !kernel->has_goto && !tracer->analysis->is_collective &&
            !tracer->context.is_exterior && !(effects_of(tracer->analysis, node) & EFFECTS_OF_WRITING);
@@ -137,7 +137,7 @@ struct abstract_value trace_comparison(struct tracer *tracer, const struct ir_no
                                                      .guard = tracer->context.guard})
                       : less(tracer, left, right, operation == IR_AT_MOST || operation == IR_GREATER);
 
-    if (result.term && may_fold(tracer, node) && bounds_an_axis(map, left, right)) {
+    if (result.term && may_narrow_interior(tracer, node) && bounds_an_axis(map, left, right)) {
         int sign = is_negated ? -1 : 1;
         result.outcome = (int8_t)(sign * choose_outcome(tracer, &map->terms[result.term], sign * likely));
     }
@@ -202,7 +202,7 @@ static const struct ir_node *find_winner(struct tracer *tracer, const struct ir_
     if (!is_clamp && !tracer->map->terms[note_of(tracer, index)->term].depends)
         index = bound, bound = call->first;
     if (note_of(tracer, index)->winner) index = note_of(tracer, index)->winner;
-    bool wins = may_fold(tracer, call) && call->type->size >= sizeof(int32_t) &&
+    bool wins = may_narrow_interior(tracer, call) && call->type->size >= sizeof(int32_t) &&
                 index->height <= TALLEST_WINNER &&
                 stays_within(tracer, call->type, index, bound, strcmp(call->text, "min") != 0) &&
                 (!is_clamp || stays_within(tracer, call->type, index, ir_third(call), false));

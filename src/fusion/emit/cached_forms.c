@@ -36,13 +36,14 @@ static void add_call(struct text *text, const struct program_shape *shape, size_
 
 /* CPU drivers contract only within an expression, unless an option loosens their arithmetic. */
 static bool must_hide(const struct program_shape *shape, const struct form_sequence *sequence) {
+    if (!shape->one_thread) return true;
     for (size_t i = 0; i < sequence->length; i++) {
         const struct kernel_summary *summary = shape->kernels[shape->cached[sequence->forms[i]].kernel];
         if (!summary->registers.has_nothing_to_fold || strstr(summary->flags, "-cl-finite-math-only") ||
             strstr(summary->flags, "-cl-no-signed-zeros") || strstr(summary->flags, " -f"))
             return true;
     }
-    return !shape->one_thread;
+    return false;
 }
 
 static void add_sequence(struct text *text, const struct program_shape *shape, size_t index) {

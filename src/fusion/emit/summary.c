@@ -17,6 +17,7 @@ struct kernel_study {
     bool one_thread;
     struct ir_program program;
     struct analysis analysis;
+    struct vector_check vectors; /* of the whole body */
     struct emitter emitter;
     grtError_t error;
 };
@@ -83,15 +84,14 @@ static void check_groups(struct kernel_study *study) {
     const char *obstacle = uniformity_find(analysis, study->one_thread, &culprit);
     if (obstacle && analysis->is_collective) DECLINE(analysis, culprit, "%s", obstacle);
     study->summary->is_wide = !obstacle && !analysis->is_collective && analysis->roles[body->id].is_lockstep;
-    struct vector_check check = {0};
-    vector_check_add(&check, analysis, body);
+    vector_check_add(&study->vectors, analysis, body);
     study->summary->is_vectorised =
-        !check.is_unsafe && (study->summary->is_wide || !(effects_of(analysis, body) & EFFECT_LOOP));
+        !study->vectors.is_unsafe && (study->summary->is_wide || !(effects_of(analysis, body) & EFFECT_LOOP));
 }
 
 /* On a CPU, kernels with registers share a loop, which one that is not vectorised would slow down.
  * A branch in one, before a call in the next, would crash Intel's vectoriser. */
-static bool gains_from_registers(struct kernel_study *study) {
+static bool gains_from_registers(const struct kernel_study *study) {
     const struct kernel_summary *summary = study->summary;
     if (summary->is_collective || summary->needs_its_loads) return false;
     if (!study->one_thread) return true;
@@ -100,10 +100,9 @@ static bool gains_from_registers(struct kernel_study *study) {
         const struct ir_type *element = summary->map.elements[site->pointer];
         if (!site->is_certain || (site->writes && !(element && ir_is_floating(element)))) return false;
     }
-    struct vector_check check = {0};
-    vector_check_add(&check, &study->analysis, study->program.kernel->body);
+    const struct vector_check *check = &study->vectors;
     return summary->is_vectorised && !summary->is_wide && !summary->needs_block && !summary->has_sums &&
-           !check.irregular_loads && !check.stores_after_merge && !check.has_library_call;
+           !check->irregular_loads && !check->stores_after_merge && !check->has_library_call;
 }
 
 /* Warnings would only be noise, and the driver may print them. Libraries name an old version of the language,
@@ -143,8 +142,7 @@ static void study_kernel(void *context) {
     summary->is_opaque = analysis->reason[0];
     lay_out_record(study);
     unsigned effects = effects_of(analysis, kernel->body);
-    /* A ragged interior would cost a GPU's tiles their unchecked form, and Intel's sums their whole vectors.
-     */
+    /* A smaller interior would cost GPU tiles their unchecked form, and Intel's sums whole vectors. */
     analysis->folds_clamps = study->one_thread && !(effects & EFFECT_LOOP);
     access_map_trace(&summary->map, analysis);
     summary->has_atomics = effects & EFFECT_ATOMIC;

@@ -122,8 +122,12 @@ static grtError_t prepare(struct dispatch *dispatch, const struct resources *res
     dispatch->shape.cached = NEW_ARRAY(struct cached_form, MAX_CACHED_FORMS);
     if (!dispatch->shape.cached || !ARRAY_RESERVE(dispatch->stale_jobs, dispatch->jobs.count))
         return FAIL_NO_MEMORY();
-    (dispatch->shape.one_thread ? choose_cpu_registers : choose_gpu_registers)(dispatch);
-    if (dispatch->shape.one_thread) choose_rewinding(dispatch);
+    if (dispatch->shape.one_thread) {
+        choose_cpu_registers(dispatch);
+        choose_rewinding(dispatch);
+    } else {
+        choose_gpu_registers(dispatch);
+    }
     size_t tasks = 0;
     for (size_t i = 0; i < dispatch->jobs.count; i++)
         tasks += first_task(dispatch, &dispatch->jobs.at[i]).parts;
