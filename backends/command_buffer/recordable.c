@@ -54,9 +54,9 @@ static bool is_group_blind(struct function *function) {
 
 bool op_is_recordable(const struct op *op) {
     if (op->kind == OP_KERNEL && op->kernel.may_take_sampler &&
-        (op->device->quirks & QUIRK_RECORDED_SAMPLERS_CRASH))
+        op->device->quirks[QUIRK_RECORDED_SAMPLERS_CRASH])
         return false;
-    if (op->kind != OP_KERNEL || !(op->device->quirks & QUIRK_RECORD_DROPS_GROUP_SIZE)) return true;
+    if (op->kind != OP_KERNEL || !op->device->quirks[QUIRK_RECORD_DROPS_GROUP_SIZE]) return true;
     const struct kernel_call *call = &op->kernel;
     return !range_local(&call->range) || (call->function && is_group_blind(call->function));
 }

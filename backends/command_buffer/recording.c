@@ -70,7 +70,7 @@ static grtError_t record_commands(struct recording *recording, cl_command_queue 
         TRY(buffer_append(recording->extension, &chain, op, command->kernel));
     }
     if (!recording->buffer) return grtSuccess;
-    if (!(device->quirks & QUIRK_RECORD_NEEDS_LAUNCH)) return finalize(recording);
+    if (!device->quirks[QUIRK_RECORD_NEEDS_LAUNCH]) return finalize(recording);
     /* The empty launches may make the driver compile. Nobody waits: the steps run eagerly until they are
      * done. */
     TRY(CL(clEnqueueMarkerWithWaitList, device->service_queue, 0, NULL, &recording->last_launch));

@@ -6,7 +6,7 @@ enum { LEAST_BACKLOG = 3 };
 static bool can_be_fed(const struct exec *exec, const struct stream *stream) {
     const struct scope *scope = exec->scopes[0];
     /* An update would have to work on a copy of the queued scope, which starts unfused. */
-    return !scope->was_updated && !stream->exposed && !(stream->device->quirks & QUIRK_NO_HOST_GATE) &&
+    return !scope->was_updated && !stream->exposed && !stream->device->quirks[QUIRK_NO_HOST_GATE] &&
            !lease_tracks_launches(exec->leases->lease) && scope->is_on_device;
 }
 

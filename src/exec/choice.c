@@ -51,7 +51,7 @@ static void collect_at_exit(void) {
     pthread_mutex_lock(&scopes_lock);
     for (struct scope *scope = scopes; scope; scope = scope->next) {
         if (!lock_try(&scope->lock)) continue;
-        if (scope->candidates && !(scope->plain.schedule.device->quirks & QUIRK_NO_CALLS_AT_EXIT))
+        if (scope->candidates && !scope->plain.schedule.device->quirks[QUIRK_NO_CALLS_AT_EXIT])
             collect(scope);
         lock_release(&scope->lock);
     }

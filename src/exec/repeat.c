@@ -24,7 +24,7 @@ static bool has_work(const struct plan *plan) {
 static size_t choose_factor(const struct exec *exec, size_t times) {
     const struct scope *scope = exec->scopes[0];
     if (!scope->settings.fusion || scope->plain.schedule.spans_devices || !scope->is_on_device) return 1;
-    bool is_remote = scope->plain.schedule.device->quirks & QUIRK_RECORD_NEEDS_LAUNCH;
+    bool is_remote = scope->plain.schedule.device->quirks[QUIRK_RECORD_NEEDS_LAUNCH];
     size_t steps = is_remote ? REMOTE_UNROLLED_STEPS : UNROLLED_STEPS;
     size_t most = scope->plan->count < steps ? steps / scope->plan->count : 1;
     if (times <= most) return times;

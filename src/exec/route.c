@@ -9,9 +9,9 @@ const struct backend *device_backend(const struct device *device, enum backend_c
         snprintf(reason, REASON_BYTES, "GRAPHRT_BACKEND=eager asks for queue commands");
     } else if (!command_buffers_available(device)) {
         snprintf(reason, REASON_BYTES, "%s", error_cause());
-    } else if (choice != CHOOSE_NATIVE && (device->quirks & QUIRK_COMMAND_BUFFER_LEAKS)) {
+    } else if (choice != CHOOSE_NATIVE && device->quirks[QUIRK_COMMAND_BUFFER_LEAKS]) {
         snprintf(reason, REASON_BYTES, "the driver has a known fault: %s",
-                 quirk_reason(QUIRK_COMMAND_BUFFER_LEAKS));
+                 quirk_find(QUIRK_COMMAND_BUFFER_LEAKS)->why);
     } else {
         snprintf(reason, REASON_BYTES, "%sthe device has cl_khr_command_buffer %u.%u.%u",
                  choice == CHOOSE_NATIVE ? "GRAPHRT_BACKEND=native, and " : "", CL_VERSION_MAJOR(revision),

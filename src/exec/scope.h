@@ -111,7 +111,7 @@ static inline bool way_loops_on_device(struct way way) {
 
 static inline bool scope_can_be_timed(const struct scope *scope) {
     const struct device *device = scope->plain.schedule.device;
-    return device && !(device->quirks & QUIRK_SIMULATED_TIME);
+    return device && !device->quirks[QUIRK_SIMULATED_TIME];
 }
 
 /* Whether launches are being checked or timed. */

@@ -6,8 +6,8 @@
 enum hip_warps hip_device_warps(const struct device *device) {
     enum { INTEL_SUB_GROUP_SIZES = 0x4108 };
     size_t sizes[16] = {0};
-    if (device->quirks & QUIRK_NAMED_BARRIERS) return WARPS_IN_PTX;
-    if (!(device->quirks & QUIRK_SUB_GROUPS_WAIT_FOR_GROUP))
+    if (device->quirks[QUIRK_NAMED_BARRIERS]) return WARPS_IN_PTX;
+    if (!device->quirks[QUIRK_SUB_GROUPS_WAIT_FOR_GROUP])
         clGetDeviceInfo(device->id, INTEL_SUB_GROUP_SIZES, sizeof sizes, sizes, NULL);
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         if (sizes[i] == HIP_WARP_SIZE) return WARPS_AS_SUB_GROUPS;

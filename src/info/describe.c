@@ -6,14 +6,12 @@
 
 static void describe_quirks(const struct device *device) {
     const char *heading = "quirks:";
-    unsigned left = device->quirks;
-    if (!left) printf("  %-17s none known\n", heading);
-    for (const struct quirk_entry *quirk = quirk_table; quirk < quirk_table + quirk_table_length; quirk++) {
-        if (!(left & quirk->flag)) continue;
-        printf("  %-17s %s: %s\n", heading, quirk->name, quirk->why);
-        left &= ~(unsigned)quirk->flag;
+    for (enum quirk flag = 0; flag < QUIRK_COUNT; flag++) {
+        if (!device->quirks[flag]) continue;
+        printf("  %-17s %s: %s\n", heading, quirk_find(flag)->name, quirk_find(flag)->why);
         heading = "";
     }
+    if (*heading) printf("  %-17s none known\n", heading);
 }
 
 void describe_device(const struct device *device, enum backend_choice choice) {

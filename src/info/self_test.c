@@ -211,7 +211,7 @@ static grtError_t run_check(struct self_test *fixture, const struct graph_test *
 
 /* Long enough that the device is still busy when the wait begins. */
 static uint32_t churn_steps(const struct device *device) {
-    return device->quirks & QUIRK_SIMULATED_TIME ? 100 : 60000;
+    return device->quirks[QUIRK_SIMULATED_TIME] ? 100 : 60000;
 }
 
 /* The result is read by the graph itself, so that nothing but the wait stands between the launch and the

@@ -53,7 +53,7 @@ static grtError_t check_groups(const struct device *device, cl_kernel kernel, co
     if (!range->local[0]) return grtSuccess;
     TRY(CL(clGetKernelWorkGroupInfo, kernel, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
            required, NULL));
-    if (!(device->quirks & QUIRK_LOW_GROUP_LIMIT))
+    if (!device->quirks[QUIRK_LOW_GROUP_LIMIT])
         TRY(CL(clGetKernelWorkGroupInfo, kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most,
                NULL));
     size_t items = range->local[0] * range->local[1] * range->local[2];

@@ -103,7 +103,7 @@ static void release_original(void *kernel) {
  * OpenCL 2.1 while its devices report 2.0. */
 static bool can_clone(const struct device *device) {
     char version[NAME_BYTES];
-    if (device->version >= 210 || (device->quirks & QUIRK_SHALLOW_CLONES)) return true;
+    if (device->version >= 210 || device->quirks[QUIRK_SHALLOW_CLONES]) return true;
     return clGetPlatformInfo(device->platform, CL_PLATFORM_VERSION, sizeof version, version, NULL) ==
                CL_SUCCESS &&
            strcmp(version, "OpenCL 2.1") >= 0;
@@ -112,7 +112,7 @@ static bool can_clone(const struct device *device) {
 static grtError_t clone_kernel(cl_kernel kernel, struct op *op) {
     const struct device *device = op->device;
     struct kernel_call *call = &op->kernel;
-    if ((device->quirks & QUIRK_SHALLOW_CLONES) && !op->attachment) {
+    if (device->quirks[QUIRK_SHALLOW_CLONES] && !op->attachment) {
         TRY(CL(clRetainKernel, kernel));
         op->attachment = kernel;
         op->destroy_attachment = release_original;

@@ -64,16 +64,16 @@ static struct step step_of(struct imagined_call call, uint32_t node) {
 struct planning *imagine(enum imagined_device device, const struct imagined_call *calls, size_t count,
                          size_t times) {
     imagined_teardown(NULL);
-    world.device =
-        (struct device){.is_cpu = device == TWO_CORES,
-                        .is_gpu = device != TWO_CORES,
-                        .quirks = device == FAIR_GPU ? QUIRK_FAIR_GROUPS | QUIRK_NAMED_BARRIERS : 0,
-                        .version = 120,
-                        .compute_units = device == TWO_CORES ? 2 : 100,
-                        .max_group_size = 1024,
-                        .max_group_dims = {1024, 1024, 64},
-                        .local_memory_bytes = 48 << 10,
-                        .parameter_bytes = 4096};
+    world.device = (struct device){
+        .is_cpu = device == TWO_CORES,
+        .is_gpu = device != TWO_CORES,
+        .quirks = {[QUIRK_FAIR_GROUPS] = device == FAIR_GPU, [QUIRK_NAMED_BARRIERS] = device == FAIR_GPU},
+        .version = 120,
+        .compute_units = device == TWO_CORES ? 2 : 100,
+        .max_group_size = 1024,
+        .max_group_dims = {1024, 1024, 64},
+        .local_memory_bytes = 48 << 10,
+        .parameter_bytes = 4096};
     world.module = (struct module){.device = &world.device,
                                    .source = read_file(path_beside_program("fusion_kernels.cl")),
                                    .options = ""};

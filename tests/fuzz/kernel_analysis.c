@@ -56,9 +56,11 @@ static void study(const struct unit *unit, const struct declaration *kernel, siz
     /* Between them they run every analysis and both emitters. */
     static const struct device devices[] = {
         {.is_gpu = true},
-        {.is_cpu = true, .quirks = QUIRK_MOVES_STRIDED_ACCESSES},
+        {.is_cpu = true, .quirks = {[QUIRK_MOVES_STRIDED_ACCESSES] = true}},
         {.is_cpu = true,
-         .quirks = QUIRK_REORDERS_SUMS | QUIRK_VECTOR_MATH_DIFFERS | QUIRK_FRAGILE_VECTORISER}};
+         .quirks = {[QUIRK_REORDERS_SUMS] = true,
+                    [QUIRK_VECTOR_MATH_DIFFERS] = true,
+                    [QUIRK_FRAGILE_VECTORISER] = true}}};
     dump(unit, kernel->function);
     struct parameter parameters[MAX_PARAMETERS];
     for (size_t i = 0; i < kernel->parameter_count; i++)

@@ -23,7 +23,7 @@ struct kernel_study {
 };
 
 bool device_prefers_one_thread(const struct device *device) {
-    return device->is_cpu && !(device->quirks & QUIRK_SIMULATED_TIME);
+    return device->is_cpu && !device->quirks[QUIRK_SIMULATED_TIME];
 }
 
 static bool agrees_with_driver(const struct ir_type *type, const struct parameter *parameter) {
@@ -60,19 +60,19 @@ static void check_rounding(struct kernel_study *study) {
     bool has_unsafe_math = strstr(study->flags, "-cl-fast-relaxed-math") ||
                            strstr(study->flags, "-cl-unsafe-math-optimizations");
     study->emitter.spares_vectoriser =
-        study->device->quirks & QUIRK_FRAGILE_VECTORISER && effects & EFFECT_LIBRARY;
+        study->device->quirks[QUIRK_FRAGILE_VECTORISER] && effects & EFFECT_LIBRARY;
     if (effects & EFFECT_FLOAT) {
         if (study->one_thread && has_unsafe_math)
             DECLINE(analysis, kernel,
                     "is built with unsafe math, whose results on a CPU depend on the code around it");
         if (study->device->is_gpu)
             study->summary->needs_its_loads = !contraction_check(analysis, has_unsafe_math);
-        if (study->device->quirks & QUIRK_VECTOR_MATH_DIFFERS) vector_math_check(analysis);
-        if (study->device->quirks & QUIRK_REORDERS_SUMS) study->summary->has_sums = sums_check(analysis);
+        if (study->device->quirks[QUIRK_VECTOR_MATH_DIFFERS]) vector_math_check(analysis);
+        if (study->device->quirks[QUIRK_REORDERS_SUMS]) study->summary->has_sums = sums_check(analysis);
     }
     if (study->summary->has_sums || study->emitter.spares_vectoriser)
         study->emitter.printer.loop_hint = "GRT_SCALAR ";
-    if (study->device->quirks & QUIRK_MOVES_STRIDED_ACCESSES &&
+    if (study->device->quirks[QUIRK_MOVES_STRIDED_ACCESSES] &&
         interleaving_find(&study->summary->interleaving, &study->summary->map))
         DECLINE(analysis, kernel,
                 "returns to a strided element after another access, which this driver reorders");

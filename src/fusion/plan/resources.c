@@ -64,7 +64,7 @@ static bool add_block(struct resources *resources, const struct plan_info *info,
     if (block > resources->most_block) resources->most_block = block;
     resources->has_ragged_block |= block % WARP != 0;
     if (info->one_thread || resources->least_block == resources->most_block) return true;
-    return info->device->quirks & QUIRK_NAMED_BARRIERS && !resources->has_ragged_block &&
+    return info->device->quirks[QUIRK_NAMED_BARRIERS] && !resources->has_ragged_block &&
            2 * resources->static_bytes + resources->arena_bytes <= device_local_budget(info->device);
 }
 

@@ -3,14 +3,14 @@
 #include "fusion/plan/cost.h"
 
 unsigned passes_for(const struct device *device, enum plan_choice choice) {
-    unsigned persistent = device->quirks & QUIRK_FAIR_GROUPS ? PASS_PERSISTENT : 0;
+    unsigned persistent = device->quirks[QUIRK_FAIR_GROUPS] ? PASS_PERSISTENT : 0;
     if (choice == PLAN_BASIC) return 0;
     if (choice == PLAN_PERSISTENT) return persistent;
     /* A CPU's threads may lose their cores, and the others would then spin for a whole time slice. */
     if (device_prefers_one_thread(device)) return PASS_TILED | PASS_LOOPS;
-    if (device->quirks & QUIRK_SIMULATED_TIME) return choice == PLAN_TILED ? PASS_TILED : 0;
+    if (device->quirks[QUIRK_SIMULATED_TIME]) return choice == PLAN_TILED ? PASS_TILED : 0;
     /* Only with PTX do we know how to order memory between a GPU's work-groups. */
-    return PASS_TILED | (device->quirks & QUIRK_NAMED_BARRIERS ? persistent : 0);
+    return PASS_TILED | (device->quirks[QUIRK_NAMED_BARRIERS] ? persistent : 0);
 }
 
 static grtError_t gather(struct planning *p) {

@@ -42,7 +42,7 @@ static void add_cut(struct text *text, const struct plan_info *info, uint32_t st
 
 static const char *why_not_persistent(const struct plan_info *info, const struct pack *pack) {
     if (info->passes & PASS_PERSISTENT) return pack->not_persistent;
-    if (!(info->device->quirks & QUIRK_FAIR_GROUPS))
+    if (!info->device->quirks[QUIRK_FAIR_GROUPS])
         return "this driver is not known to keep every started work-group running";
     return info->one_thread ? "a CPU does not gain from it" : "this plan was made without it";
 }

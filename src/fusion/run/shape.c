@@ -37,7 +37,7 @@ void shape_begin(struct dispatch *dispatch, const struct resources *resources) {
     uint32_t limit = device_buffer_limit(device),
              buffers = (uint32_t)round_up(resources->buffers.count + 1, SPARE_BUFFERS);
     shape->one_thread = dispatch->info->one_thread;
-    shape->has_ptx = device->quirks & QUIRK_NAMED_BARRIERS;
+    shape->has_ptx = device->quirks[QUIRK_NAMED_BARRIERS];
     shape->has_offsets = resources->has_offsets;
     shape->width = shape->depth = shape->teams = 1;
     shape->staged = UNSTAGED;
@@ -86,6 +86,6 @@ void shape_choose_group(struct dispatch *dispatch, const struct resources *resou
 }
 
 void shape_spend_registers(struct dispatch *dispatch) {
-    dispatch->shape.spends_registers = dispatch->info->device->quirks & QUIRK_SPARING_REGISTERS &&
+    dispatch->shape.spends_registers = dispatch->info->device->quirks[QUIRK_SPARING_REGISTERS] &&
                                        !strstr(dispatch->shape.kernels[0]->flags, "maxrregcount");
 }

@@ -76,7 +76,7 @@ static grtError_t add_platforms(cl_uint *count) {
 
 static bool any_device_has(enum quirk flag) {
     for (size_t i = 0; i < devices.count; i++)
-        if (devices.at[i]->quirks & flag) return true;
+        if (devices.at[i]->quirks[flag]) return true;
     return false;
 }
 
@@ -84,7 +84,7 @@ static grtError_t list_devices(void) {
     cl_uint count;
     struct replaced_stdin replaced;
     /* Checked apart, since a device that cannot be described is passed over in silence. */
-    TRY(quirks_override(&(unsigned){0}));
+    TRY(quirks_override((bool[QUIRK_COUNT]){false}));
     TRY(remote_stdin_replace(&replaced));
     grtError_t error = add_platforms(&count);
     remote_stdin_settle(&replaced, error != grtSuccess || any_device_has(QUIRK_POLLS_STDIN));
@@ -101,7 +101,7 @@ static grtError_t list_devices(void) {
     for (size_t i = 0; i < devices.count; i++)
         devices.at[i]->number = (int)i;
     /* The driver lock would stall a second driver's waits on the host steps that release them. */
-    driver_lock_needed = count == 1 && (devices.at[0]->quirks & QUIRK_NOT_THREAD_SAFE);
+    driver_lock_needed = count == 1 && devices.at[0]->quirks[QUIRK_NOT_THREAD_SAFE];
     return trace_open();
 }
 
@@ -141,7 +141,7 @@ static grtError_t choose_memory_model(struct device *device) {
         clGetDeviceInfo(members.ids[i], CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, NULL);
         device->svm &= svm;
     }
-    if (device->quirks & QUIRK_BUFFER_ADDRESSES)
+    if (device->quirks[QUIRK_BUFFER_ADDRESSES])
         device->memory_model = buffer_addresses_work(device) ? MEMORY_ADDRESSED : MEMORY_BUFFERS;
     else
         device->memory_model = device->svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER ? MEMORY_SVM : MEMORY_BUFFERS;
@@ -153,7 +153,7 @@ static grtError_t open_device(struct device *device) {
     if (!device->context) TRY(create_platform_context(device->platform));
     if (!device->service_queue) TRY(device_create_queue(device, &device->service_queue));
     TRY(choose_memory_model(device));
-    if (device->quirks & QUIRK_EARLY_FINISH) cl_finish_needs_marker = true;
+    if (device->quirks[QUIRK_EARLY_FINISH]) cl_finish_needs_marker = true;
     device->is_open = true;
     return grtSuccess;
 }

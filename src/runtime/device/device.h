@@ -27,7 +27,7 @@ struct device {
     cl_device_id id;
     char name[256];
     char driver[256]; /* the platform's name and the driver's version */
-    unsigned quirks;  /* enum quirk */
+    bool quirks[QUIRK_COUNT];
     bool is_cpu, is_gpu;
     bool takes_spirv;
     bool imported;                   /* lives in a context that the program made */

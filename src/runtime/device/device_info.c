@@ -55,8 +55,8 @@ static grtError_t read_identity(struct device *device) {
     snprintf(device->name, sizeof device->name, "%.255s", name);
     snprintf(device->driver, sizeof device->driver, "%.127s %.127s", platform, driver);
     device->version = parse_version(version);
-    device->quirks = quirks_match(platform, platform_version, name, version);
-    TRY(quirks_override(&device->quirks));
+    quirks_match(platform, platform_version, name, version, device->quirks);
+    TRY(quirks_override(device->quirks));
     /* A simulator claims every type at once. */
     device->is_cpu = type & CL_DEVICE_TYPE_CPU;
     device->is_gpu = (type & CL_DEVICE_TYPE_GPU) && !device->is_cpu;
@@ -90,7 +90,7 @@ static void read_optional_features(struct device *device) {
 }
 
 const char *device_fusion_obstacle(const struct device *device) {
-    if (device->quirks & QUIRK_LOOPS_CUT_SHORT) return quirk_reason(QUIRK_LOOPS_CUT_SHORT);
+    if (device->quirks[QUIRK_LOOPS_CUT_SHORT]) return quirk_find(QUIRK_LOOPS_CUT_SHORT)->why;
     return device->refuses_null_buffers ? "it refuses NULL as a buffer, which fused kernels are given" : NULL;
 }
 

@@ -6,7 +6,7 @@ static struct lock lock = LOCK_INITIALIZER(LOCK_LEAF);
 void device_return_queue(struct device *device, cl_command_queue queue) {
     if (!queue) return;
     lock_acquire(&lock);
-    bool kept = (device->quirks & QUIRK_QUEUE_USED_AFTER_RELEASE) && ARRAY_PUSH(device->spare_queues, queue);
+    bool kept = device->quirks[QUIRK_QUEUE_USED_AFTER_RELEASE] && ARRAY_PUSH(device->spare_queues, queue);
     lock_release(&lock);
     if (!kept) clReleaseCommandQueue(queue);
 }

@@ -32,7 +32,7 @@ grtError_t program_build(struct device *device, cl_program program, const char *
     struct folder_aliases aliases = {0};
     grtError_t error = grtSuccess;
     cl_int status = CL_SUCCESS;
-    if (device->quirks & QUIRK_NO_BLANKS_IN_FOLDERS) error = folder_aliases_open(options, &aliases, &text);
+    if (device->quirks[QUIRK_NO_BLANKS_IN_FOLDERS]) error = folder_aliases_open(options, &aliases, &text);
     text_printf(&text, "-cl-kernel-arg-info %s", options ? options : "");
     if (text.failed) error = FAIL_NO_MEMORY();
     if (error == grtSuccess) status = clBuildProgram(program, 1, &device->id, text_view(&text), NULL, NULL);
@@ -40,7 +40,7 @@ grtError_t program_build(struct device *device, cl_program program, const char *
     folder_aliases_close(&aliases);
     TRY(error);
     /* signature.c then finds the parameters another way. */
-    if (status == CL_BUILD_PROGRAM_FAILURE && (device->quirks & QUIRK_ARG_INFO_NEEDS_PARAMETERS))
+    if (status == CL_BUILD_PROGRAM_FAILURE && device->quirks[QUIRK_ARG_INFO_NEEDS_PARAMETERS])
         status = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
     return status == CL_SUCCESS ? grtSuccess : build_failure(device, program, status);
 }

@@ -2,7 +2,6 @@
 
 #include "base/heap.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +10,7 @@ static const char intel[] = "Intel(R) OpenCL", intel_cpu[] = "(Build ", nvidia[]
 static const char branched_barriers[] = "a kernel with barriers in both arms of a branch crashes at launch";
 static const char fair_groups[] = "a work-group that has started keeps running, so others may wait for it";
 
-const struct quirk_entry quirk_table[] = {
+static const struct quirk_entry quirk_table[] = {
     {.flag = QUIRK_COMMAND_BUFFER_LEAKS,
      .name = "command-buffer-leaks",
      .platform = intel,
@@ -174,44 +173,42 @@ const struct quirk_entry quirk_table[] = {
      .why = "its vectoriser crashes on some loops beside built-in functions, so fused kernels keep them from "
             "it"},
 };
-const size_t quirk_table_length = COUNT_OF(quirk_table);
 
 static bool mentions(const char *text, const char *part) {
     return !part || strstr(text, part);
 }
 
-unsigned quirks_match(const char *platform, const char *platform_version, const char *device,
-                      const char *device_version) {
-    unsigned flags = 0;
-    for (const struct quirk_entry *entry = quirk_table; entry < quirk_table + quirk_table_length; entry++)
+void quirks_match(const char *platform, const char *platform_version, const char *device,
+                  const char *device_version, bool flags[QUIRK_COUNT]) {
+    for (const struct quirk_entry *entry = quirk_table; entry < quirk_table + COUNT_OF(quirk_table); entry++)
         if (mentions(platform, entry->platform) && mentions(platform_version, entry->platform_version) &&
             mentions(device, entry->device) && mentions(device_version, entry->device_version))
-            flags |= entry->flag;
-    return flags;
+            flags[entry->flag] = true;
 }
 
-static unsigned flag_named(const char *name, size_t length) {
-    for (const struct quirk_entry *entry = quirk_table; entry < quirk_table + quirk_table_length; entry++)
-        if (strlen(entry->name) == length && memcmp(entry->name, name, length) == 0) return entry->flag;
-    return 0;
+static const struct quirk_entry *entry_named(const char *name, size_t length) {
+    for (const struct quirk_entry *entry = quirk_table; entry < quirk_table + COUNT_OF(quirk_table); entry++)
+        if (strlen(entry->name) == length && memcmp(entry->name, name, length) == 0) return entry;
+    return NULL;
 }
 
-grtError_t quirks_override(unsigned *flags) {
+grtError_t quirks_override(bool flags[QUIRK_COUNT]) {
     static const char separators[] = ", ";
     const char *item = getenv("GRAPHRT_QUIRKS");
     for (size_t length; item && *(item += strspn(item, separators)); item += length) {
         length = strcspn(item, separators);
-        unsigned flag = *item == '+' || *item == '-' ? flag_named(item + 1, length - 1) : 0;
-        REQUIRE(flag, "GRAPHRT_QUIRKS holds \"%.*s\", which is not + or - and the name of a quirk",
+        const struct quirk_entry *entry =
+            *item == '+' || *item == '-' ? entry_named(item + 1, length - 1) : NULL;
+        REQUIRE(entry, "GRAPHRT_QUIRKS holds \"%.*s\", which is not + or - and the name of a quirk",
                 (int)length, item);
-        *flags = *item == '+' ? *flags | flag : *flags & ~flag;
+        flags[entry->flag] = *item == '+';
     }
     return grtSuccess;
 }
 
-const char *quirk_reason(enum quirk flag) {
+const struct quirk_entry *quirk_find(enum quirk flag) {
     const struct quirk_entry *entry = quirk_table;
     while (entry->flag != flag)
         entry++;
-    return entry->why;
+    return entry;
 }

@@ -4,40 +4,41 @@
 
 #include "base/error.h"
 
-#include <stddef.h>
+#include <stdbool.h>
 
 enum quirk {
-    QUIRK_COMMAND_BUFFER_LEAKS = 1 << 0,
-    QUIRK_NO_HOST_GATE = 1 << 1,
-    QUIRK_BUFFER_ADDRESSES = 1 << 2,
-    QUIRK_NO_SUB_BUFFERS = 1 << 3,
-    QUIRK_RECORD_NEEDS_LAUNCH = 1 << 4,
-    QUIRK_BRANCHED_BARRIERS_CRASH = 1 << 5,
-    QUIRK_NOT_THREAD_SAFE = 1 << 6,
-    QUIRK_SIMULATED_TIME = 1 << 7,
-    QUIRK_EARLY_UPLOADS = 1 << 8,
-    QUIRK_LOW_GROUP_LIMIT = 1 << 9,
-    QUIRK_NO_CALLS_AT_EXIT = 1 << 10,
-    QUIRK_RECORD_DROPS_GROUP_SIZE = 1 << 11,
-    QUIRK_VECTOR_MATH_DIFFERS = 1 << 12,
-    QUIRK_NAMED_BARRIERS = 1 << 13,
-    QUIRK_NO_RECT_TRANSFERS = 1 << 14,
-    QUIRK_SHALLOW_CLONES = 1 << 15,
-    QUIRK_RECORDED_SAMPLERS_CRASH = 1 << 16,
-    QUIRK_ARG_INFO_NEEDS_PARAMETERS = 1 << 17,
-    QUIRK_SPARING_REGISTERS = 1 << 18,
-    QUIRK_REORDERS_SUMS = 1 << 19,
-    QUIRK_NO_BLANKS_IN_FOLDERS = 1 << 20,
-    QUIRK_QUEUE_USED_AFTER_RELEASE = 1 << 21,
-    QUIRK_SLOW_ARGUMENTS = 1 << 22,
-    QUIRK_FRAGILE_VECTORISER = 1 << 23,
-    QUIRK_EARLY_FINISH = 1 << 24,
-    QUIRK_POLLS_STDIN = 1 << 25,
-    QUIRK_UNPADDED_STRUCTS = 1 << 26,
-    QUIRK_LOOPS_CUT_SHORT = 1 << 27,
-    QUIRK_SUB_GROUPS_WAIT_FOR_GROUP = 1 << 28,
-    QUIRK_FAIR_GROUPS = 1 << 29,
-    QUIRK_MOVES_STRIDED_ACCESSES = 1 << 30,
+    QUIRK_COMMAND_BUFFER_LEAKS,
+    QUIRK_NO_HOST_GATE,
+    QUIRK_BUFFER_ADDRESSES,
+    QUIRK_NO_SUB_BUFFERS,
+    QUIRK_RECORD_NEEDS_LAUNCH,
+    QUIRK_BRANCHED_BARRIERS_CRASH,
+    QUIRK_NOT_THREAD_SAFE,
+    QUIRK_SIMULATED_TIME,
+    QUIRK_EARLY_UPLOADS,
+    QUIRK_LOW_GROUP_LIMIT,
+    QUIRK_NO_CALLS_AT_EXIT,
+    QUIRK_RECORD_DROPS_GROUP_SIZE,
+    QUIRK_VECTOR_MATH_DIFFERS,
+    QUIRK_NAMED_BARRIERS,
+    QUIRK_NO_RECT_TRANSFERS,
+    QUIRK_SHALLOW_CLONES,
+    QUIRK_RECORDED_SAMPLERS_CRASH,
+    QUIRK_ARG_INFO_NEEDS_PARAMETERS,
+    QUIRK_SPARING_REGISTERS,
+    QUIRK_REORDERS_SUMS,
+    QUIRK_NO_BLANKS_IN_FOLDERS,
+    QUIRK_QUEUE_USED_AFTER_RELEASE,
+    QUIRK_SLOW_ARGUMENTS,
+    QUIRK_FRAGILE_VECTORISER,
+    QUIRK_EARLY_FINISH,
+    QUIRK_POLLS_STDIN,
+    QUIRK_UNPADDED_STRUCTS,
+    QUIRK_LOOPS_CUT_SHORT,
+    QUIRK_SUB_GROUPS_WAIT_FOR_GROUP,
+    QUIRK_FAIR_GROUPS,
+    QUIRK_MOVES_STRIDED_ACCESSES,
+    QUIRK_COUNT,
 };
 
 /* One observed fault. It applies where every string that is given is part of the device's own. */
@@ -48,14 +49,12 @@ struct quirk_entry {
     const char *why;
 };
 
-extern const struct quirk_entry quirk_table[];
-extern const size_t quirk_table_length;
-
-unsigned quirks_match(const char *platform, const char *platform_version, const char *device,
-                      const char *device_version);
+/* Turns on the flags of the entries that apply. */
+void quirks_match(const char *platform, const char *platform_version, const char *device,
+                  const char *device_version, bool flags[QUIRK_COUNT]);
 /* Turns flags on or off as GRAPHRT_QUIRKS says. An unknown name is an error. */
-grtError_t quirks_override(unsigned *flags);
-/* The reason for a flag, in words. */
-const char *quirk_reason(enum quirk flag);
+grtError_t quirks_override(bool flags[QUIRK_COUNT]);
+/* An entry with the flag's name and reason. */
+const struct quirk_entry *quirk_find(enum quirk flag);
 
 #endif

@@ -90,8 +90,8 @@ static grtError_t bind_value(cl_kernel kernel, const struct kernel_call *call, c
     cl_int status;
     do
         status = clSetKernelArg(kernel, index, size, call_value(call, index));
-    while (status == CL_INVALID_ARG_SIZE &&
-           (call->function->module->device->quirks & QUIRK_UNPADDED_STRUCTS) && --size);
+    while (status == CL_INVALID_ARG_SIZE && call->function->module->device->quirks[QUIRK_UNPADDED_STRUCTS] &&
+           --size);
     return cl_result("clSetKernelArg", status);
 }
 
@@ -188,7 +188,7 @@ static cl_kernel kept_kernel(struct binder *binder, struct kernel_call *call) {
     enum { MOST_KEPT = 4096 };
     const struct device *device = call->function->module->device;
     cl_kernel kernel = call->kept;
-    if (kernel || !(device->quirks & QUIRK_SLOW_ARGUMENTS) || call_lists_svm(call) || ++call->enqueues != 2)
+    if (kernel || !device->quirks[QUIRK_SLOW_ARGUMENTS] || call_lists_svm(call) || ++call->enqueues != 2)
         return kernel;
     lock_acquire(&binder->lock);
     bool has_room = binder->spare.count || binder->made.count < MOST_KEPT;
@@ -228,7 +228,7 @@ static grtError_t launch_empty_without_buffers(const struct kernel_call *call, c
 
 grtError_t call_borrow_kernel(const struct device *device, const struct kernel_call *call,
                               cl_kernel *kernel) {
-    bool needs_launch = device->quirks & QUIRK_RECORD_NEEDS_LAUNCH;
+    bool needs_launch = device->quirks[QUIRK_RECORD_NEEDS_LAUNCH];
     if (call->bound) {
         *kernel = call->bound;
         return needs_launch ? launch_empty(device, call->bound) : grtSuccess;

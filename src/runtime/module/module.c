@@ -171,7 +171,7 @@ grtError_t module_function(struct module *module, const char *name, struct funct
     TRY(error);
     /* Recording will read the source there. That may build a probe, which a launch must not wait for. */
     const struct unit *unit;
-    if (module->device->quirks & QUIRK_RECORD_DROPS_GROUP_SIZE) module_unit(module, &unit);
+    if (module->device->quirks[QUIRK_RECORD_DROPS_GROUP_SIZE]) module_unit(module, &unit);
     *function = find_function(module, name);
     if (*function) return grtSuccess;
     struct text known = {0};

@@ -51,9 +51,9 @@ static grtError_t build_in_driver(struct device *device, const struct spirv_modu
 
 static grtError_t build_translation(struct device *device, struct spirv_module *spirv, const char *options,
                                     struct module **module) {
-    const struct spirv_target target = {.has_ptx = device->quirks & QUIRK_NAMED_BARRIERS,
+    const struct spirv_target target = {.has_ptx = device->quirks[QUIRK_NAMED_BARRIERS],
                                         .has_cycle_counter =
-                                            !device->is_gpu && !(device->quirks & QUIRK_SIMULATED_TIME)};
+                                            !device->is_gpu && !device->quirks[QUIRK_SIMULATED_TIME]};
     char *source;
     TRY(spirv_translate(spirv, &target, &source));
     /* Warnings about generated code help nobody, and some drivers print them. */

@@ -67,7 +67,7 @@ static grtError_t read_limits(struct function *function, cl_kernel kernel) {
     TRY(CL(clGetKernelWorkGroupInfo, kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
            &local_bytes, NULL));
     function->static_local_bytes = local_bytes;
-    if (device->quirks & QUIRK_LOW_GROUP_LIMIT) function->max_group_size = device->max_group_size;
+    if (device->quirks[QUIRK_LOW_GROUP_LIMIT]) function->max_group_size = device->max_group_size;
     return grtSuccess;
 }
 
@@ -119,7 +119,7 @@ static grtError_t rebuild_with_argument_info(struct module *module, cl_program *
     const struct unit *unit;
     struct text source = {0};
     grtError_t error = FAIL_NO_MEMORY();
-    if (!(module->device->quirks & QUIRK_ARG_INFO_NEEDS_PARAMETERS) ||
+    if (!module->device->quirks[QUIRK_ARG_INFO_NEEDS_PARAMETERS] ||
         module_unit(module, &unit) != grtSuccess || !demote_bare_kernels(unit, &source))
         error = program_from_source(module->device, module->source, module->options, program);
     else if (!source.failed)

@@ -33,7 +33,7 @@ static grtError_t transfer_box(enum transfer way, const struct pitched *device, 
 
 static grtError_t transfer(enum transfer way, const struct pitched *device, const struct pitched *host,
                            grtExtent extent, cl_command_queue queue, cl_bool blocking, cl_event *done) {
-    if (!(device->first.allocation->device->quirks & QUIRK_NO_RECT_TRANSFERS))
+    if (!device->first.allocation->device->quirks[QUIRK_NO_RECT_TRANSFERS])
         return transfer_box(way, device, host, extent, queue, blocking, done);
     for (size_t row = 0, rows = extent.height * extent.depth; row < rows; row++) {
         size_t y = row % extent.height, z = row / extent.height;

@@ -12,7 +12,7 @@ static bool needs_constant_view(const struct op *op, size_t index) {
     return allocation && !allocation->addressable &&
            (allocation->kind != ALLOCATION_IMPORTED || allocation->buffer_offset) &&
            op->kernel.function->parameters[index].kind == PARAMETER_CONSTANT &&
-           !(op->device->quirks & QUIRK_NO_SUB_BUFFERS);
+           !op->device->quirks[QUIRK_NO_SUB_BUFFERS];
 }
 
 grtError_t call_adopt_view(struct kernel_call *call, size_t index, cl_mem view, cl_mem parent) {
@@ -35,7 +35,7 @@ grtError_t op_create_view(struct op *op, size_t index) {
     struct location location = op_location(op, index);
     const struct allocation *allocation = location.allocation;
     size_t offset = location_buffer_offset(location), rest = offset % op->device->buffer_alignment;
-    if ((rest && !call->needs_offsets) || (op->device->quirks & QUIRK_NO_SUB_BUFFERS))
+    if ((rest && !call->needs_offsets) || op->device->quirks[QUIRK_NO_SUB_BUFFERS])
         return FAIL(grtErrorNotSupported,
                     "argument %zu of kernel %s points %zu bytes into a buffer, which on this device needs a "
                     "copy of the kernel, made from its source: %s",

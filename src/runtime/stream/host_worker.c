@@ -104,7 +104,7 @@ static grtError_t close_gate(struct stream *stream, struct host_step *step) {
 }
 
 grtError_t stream_host_step(struct stream *stream, struct host_step *step) {
-    bool gated = !(stream->device->quirks & QUIRK_NO_HOST_GATE);
+    bool gated = !stream->device->quirks[QUIRK_NO_HOST_GATE];
     step->gate = NULL;
     step->next = NULL;
     grtError_t error = stream_event_at(stream, stream_ticket(stream), &step->before);

@@ -8,7 +8,7 @@ enum { FLUSH_INTERVAL_NANOSECONDS = 200000 };
 
 /* On such a driver the program's own clFinish waits only if something is left to flush. */
 static bool must_leave_a_marker(const struct stream *stream) {
-    return stream->exposed && (stream->device->quirks & QUIRK_EARLY_FINISH);
+    return stream->exposed && stream->device->quirks[QUIRK_EARLY_FINISH];
 }
 
 grtError_t stream_flush(struct stream *stream) {
@@ -42,7 +42,7 @@ static void flush_after_burst(struct retiree *retiree) {
 
 void stream_flush_soon(struct stream *stream) {
     /* Such a driver runs the work inside the flush, and would hang there on a user event. */
-    if (has_started(stream) || (stream->device->quirks & QUIRK_NO_HOST_GATE)) return;
+    if (has_started(stream) || stream->device->quirks[QUIRK_NO_HOST_GATE]) return;
     if ((may_flush_again(stream) || must_leave_a_marker(stream)) && stream_flush(stream) == grtSuccess) {
         stream->flush_time = clock_now();
     } else if (!stream->flush_is_deferred && !atomic_exchange(&stream->flush_is_deferred, true)) {

@@ -20,7 +20,7 @@ static uint64_t serials;
 static void drain_at_exit(void) {
     const uint64_t patience = 5000000000U, deadline = clock_now() + patience;
     for (struct stream *stream = stream_next(NULL); stream; stream = stream_next(stream)) {
-        if (stream->device->quirks & QUIRK_NO_CALLS_AT_EXIT) continue;
+        if (stream->device->quirks[QUIRK_NO_CALLS_AT_EXIT]) continue;
         uint64_t ticket = stream->submitted;
         while (stream_poll(stream, ticket) == grtErrorNotReady && clock_now() < deadline &&
                !host_code_is_stuck())

@@ -49,7 +49,7 @@ static grtError_t enqueue_command(struct stream *stream, const struct op *op) {
 static grtError_t enqueue_copy(struct stream *stream, struct op *op) {
     bool on_queue = queue_can_run(stream, op);
     /* The driver submits nothing that lies behind a closed gate, so it cannot read too early. */
-    if (on_queue && (stream->device->quirks & QUIRK_EARLY_UPLOADS) && host_write_pending(&op->copy))
+    if (on_queue && stream->device->quirks[QUIRK_EARLY_UPLOADS] && host_write_pending(&op->copy))
         TRY(enqueue_on_host(stream, NULL));
     TRY(on_queue ? enqueue_command(stream, op) : enqueue_on_host(stream, op));
     host_write_note(stream, &op->copy);
