@@ -23,6 +23,7 @@ struct recording {
     uint64_t declaration_version;            /* 0 unless one of its kernels lists SVM */
     uint64_t seen_version, launches_at_seen; /* since the lists went out of date */
     bool is_final;
+    bool is_spent; /* it has had the one launch that the driver can be trusted with */
     cl_event last_launch;              /* before it is final: the end of its kernels' empty launches */
     ARRAY(struct memory_block *) pins; /* not every driver retains the buffers that it records */
     size_t count;
@@ -156,12 +157,13 @@ static enum enqueue_outcome enqueue_buffer(struct recording *recording, cl_comma
     if (status != CL_SUCCESS) return status == CL_INVALID_OPERATION ? STILL_PENDING : NOT_ENQUEUED;
     if (recording->last_launch) clReleaseEvent(recording->last_launch);
     recording->last_launch = done;
+    recording->is_spent = recording->device->quirks[QUIRK_BUFFER_RUNS_ONCE];
     return ENQUEUED;
 }
 
 enum enqueue_outcome recording_enqueue(struct recording *recording, cl_command_queue queue) {
     struct svm_list_use *listing = NULL;
-    if (!is_ready(recording)) return NOT_ENQUEUED;
+    if (recording->is_spent || !is_ready(recording)) return NOT_ENQUEUED;
     if (recording->declaration_version && svm_list_begin(queue, &listing) != grtSuccess) return NOT_ENQUEUED;
     enum enqueue_outcome outcome =
         lists_are_current(recording) ? enqueue_buffer(recording, queue) : NOT_ENQUEUED;

@@ -2,16 +2,24 @@
 
 #include <stdio.h>
 
+/* A fault that makes queue commands the better choice, or NULL. */
+static const char *command_buffer_fault(const struct device *device) {
+    static const enum quirk faults[] = {QUIRK_COMMAND_BUFFER_LEAKS, QUIRK_BUFFER_RUNS_ONCE};
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        if (device->quirks[faults[i]]) return quirk_find(faults[i])->why;
+    return NULL;
+}
+
 const struct backend *device_backend(const struct device *device, enum backend_choice choice,
                                      char reason[REASON_BYTES]) {
     cl_version revision = device->command_buffer_revision;
+    const char *fault = command_buffer_fault(device);
     if (choice == CHOOSE_EAGER) {
         snprintf(reason, REASON_BYTES, "GRAPHRT_BACKEND=eager asks for queue commands");
     } else if (!command_buffers_available(device)) {
         snprintf(reason, REASON_BYTES, "%s", error_cause());
-    } else if (choice != CHOOSE_NATIVE && device->quirks[QUIRK_COMMAND_BUFFER_LEAKS]) {
-        snprintf(reason, REASON_BYTES, "the driver has a known fault: %s",
-                 quirk_find(QUIRK_COMMAND_BUFFER_LEAKS)->why);
+    } else if (choice != CHOOSE_NATIVE && fault) {
+        snprintf(reason, REASON_BYTES, "the driver has a known fault: %s", fault);
     } else {
         snprintf(reason, REASON_BYTES, "%sthe device has cl_khr_command_buffer %u.%u.%u",
                  choice == CHOOSE_NATIVE ? "GRAPHRT_BACKEND=native, and " : "", CL_VERSION_MAJOR(revision),

@@ -56,6 +56,11 @@ static const struct quirk_entry quirk_table[] = {
      .device_version = "remote",
      .why = "a recorded kernel runs with a work-group size of the server's choosing, so one that could tell "
             "is enqueued instead"},
+    {.flag = QUIRK_BUFFER_RUNS_ONCE,
+     .name = "buffer-runs-once",
+     .platform = pocl,
+     .device_version = "remote",
+     .why = "the server may silently drop any launch of a command buffer but the first"},
     {.flag = QUIRK_POLLS_STDIN,
      .name = "polls-stdin",
      .platform = pocl,
