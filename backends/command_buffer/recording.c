@@ -23,7 +23,7 @@ struct recording {
     uint64_t declaration_version;            /* 0 unless one of its kernels lists SVM */
     uint64_t seen_version, launches_at_seen; /* since the lists went out of date */
     bool is_final;
-    bool is_spent; /* it has had the one launch that the driver can be trusted with */
+    bool is_spent;                     /* it has had the one launch that the driver can be trusted with */
     cl_event last_launch;              /* before it is final: the end of its kernels' empty launches */
     ARRAY(struct memory_block *) pins; /* not every driver retains the buffers that it records */
     size_t count;
