@@ -47,13 +47,6 @@ static void choose_gpu_registers(struct dispatch *dispatch) {
     if (source_bytes <= REPEATED_SOURCE_BYTES) sequences_find_repeat(dispatch);
 }
 
-static float job_time(const struct dispatch *dispatch, const struct job *job) {
-    float time = 0;
-    for (uint32_t i = job->first; i < job->first + job->count; i++)
-        time += member_info(dispatch, i)->time;
-    return time;
-}
-
 /* A job that is over sooner than a launch would not repay the longer compile. */
 static void choose_cpu_registers(struct dispatch *dispatch) {
     for (const struct job *job = dispatch->jobs.at; job < dispatch->jobs.at + dispatch->jobs.count; job++)

@@ -150,6 +150,13 @@ static inline uint32_t job_most_items(const struct dispatch *dispatch, const str
     return most;
 }
 
+static inline float job_time(const struct dispatch *dispatch, const struct job *job) {
+    float time = 0;
+    for (uint32_t i = job->first; i < job->first + job->count; i++)
+        time += member_info(dispatch, i)->time;
+    return time;
+}
+
 static inline bool member_is_disabled(const struct dispatch *dispatch, uint32_t member) {
     return dispatch->info->plan->steps[dispatch->steps[member]].disabled;
 }

@@ -43,11 +43,9 @@ static uint32_t groups_to_launch(const struct dispatch *dispatch, uint32_t items
     return groups < MAX_GROUPS ? groups : MAX_GROUPS;
 }
 
-static float job_time(const struct dispatch *dispatch, const struct job *job) {
-    float time = 1;
-    for (uint32_t i = job->first; i < job->first + job->count; i++)
-        time += member_info(dispatch, i)->time;
-    return time;
+/* Never 0, so that a wave can be divided in proportion to it. */
+static float job_weight(const struct dispatch *dispatch, const struct job *job) {
+    return 1 + job_time(dispatch, job);
 }
 
 static uint32_t least_slice(const struct dispatch *dispatch, const struct job *job) {
@@ -66,14 +64,14 @@ static uint32_t divide_wave(struct dispatch *dispatch, struct job *begin, struct
     uint32_t next = 0, spare = groups;
     for (struct job *job = begin; job < end; job++) {
         if (job->kind != JOB_SERIAL)
-            time += job_time(dispatch, job);
+            time += job_weight(dispatch, job);
         else if (spare > 1)
             spare--;
     }
     for (struct job *job = begin; job < end; job++) {
         job->slice = MAX_ITEMS;
         if (job->kind != JOB_SERIAL) {
-            uint32_t share = (uint32_t)((float)spare * (job_time(dispatch, job) / time) + 0.01F);
+            uint32_t share = (uint32_t)((float)spare * (job_weight(dispatch, job) / time) + 0.01F);
             job->slice = job_slice(dispatch, job, share ? share : 1);
             if (job->slice < least_slice(dispatch, job)) job->slice = least_slice(dispatch, job);
         }
