@@ -80,6 +80,7 @@ TEST(a_dead_server_is_an_error) {
     if (!server) skip_because("tools/with-servers did not start this program");
     uint32_t *words = device_zeroes((WORDS + 1) * sizeof *words), word;
     grtGraphExec_t exec = instantiate_chain(words, "add", grtGraphBackendNative);
+    grtGraphExec_t unused = instantiate_chain(words, "add", grtGraphBackendNative);
     /* The first launch may come before the buffer is ready. */
     for (int i = 0; i < 3; i++) {
         assert_grt(grtGraphLaunch(exec, NULL));
@@ -99,6 +100,9 @@ TEST(a_dead_server_is_an_error) {
     }
     assert_int_not_equal(error, grtSuccess);
     assert_contains(grtGetLastErrorDetail(), "CL_DEVICE_NOT_AVAILABLE");
+    /* A buffer runs once, so only this one still has a buffer to offer the driver. */
+    assert_grt_error(grtGraphLaunch(unused, NULL), grtErrorNoDevice, "CL_DEVICE_NOT_AVAILABLE");
+    assert_grt(grtGraphExecDestroy(unused));
     assert_grt(grtGraphExecDestroy(exec));
 }
 
